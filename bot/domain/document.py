@@ -45,6 +45,8 @@ class Place(Value):
     right: float
     bottom: float
     label: str = ""
+    # Quarter turns, anticlockwise, that set the page upright.
+    turns: int = 0
 
 
 class Doubt(Value):
@@ -102,6 +104,15 @@ class Document(Value):
     @property
     def tax(self) -> Decimal | None:
         return sum((tax.amount for tax in self.taxes), Decimal(0)) if self.taxes else None
+
+    @property
+    def unexplained(self) -> Decimal | None:
+        """By how much the total exceeds the sum of its parts. None when there are no lines to check."""
+        nets = [line.net for line in self.lines if line.net is not None]
+        if self.total is None or not nets or len(nets) < len(self.lines):
+            return None
+        extras = (self.shipping or 0) - (self.discount or 0) + (self.tax or 0) + (self.rounding or 0)
+        return self.total - sum(nets, Decimal(0)) - extras
 
     @property
     def due(self) -> dt.date | None:
