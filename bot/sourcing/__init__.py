@@ -1,0 +1,1 @@
+"""Counter-offers, true cost and the facts of a vendor's brief. Pure functions only."""
