@@ -1,0 +1,1 @@
+"""Advice from Groq, and the guards on what it says."""
