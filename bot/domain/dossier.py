@@ -24,10 +24,14 @@ class Dossier(Value):
     account_holders: tuple[Vendor, ...] = ()
     rate: Rate | None = None
     order: Order | None = None
+    # Whether this vendor has any order on file. If not, an order number that is not found means nothing.
+    orders_on_file: bool = False
     receipts: tuple[Receipt, ...] = ()
     # Every other bill and credit note that names the same order.
     on_order: tuple[Bill, ...] = ()
     agreed_prices: tuple[AgreedPrice, ...] = ()
+    # The vendor's other bills since the earliest of those prices was agreed.
+    since_quotes: tuple[Bill, ...] = ()
     # The vendor's latest bills in any state, newest first.
     history: tuple[PastBill, ...] = ()
     # However old: the same file, or this vendor's with the same number stem, total or date.
@@ -37,3 +41,5 @@ class Dossier(Value):
     # Approvers' notes that nobody has answered yet, and those that rules are questioned by.
     open_notes: tuple[Memory, ...] = ()
     rule_notes: tuple[Memory, ...] = ()
+    # Approvers' latest verdicts on this vendor's bills.
+    verdicts: tuple[Memory, ...] = ()

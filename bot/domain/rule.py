@@ -5,9 +5,11 @@ from decimal import Decimal
 from enum import StrEnum
 
 from bot.domain.base import Value
-from bot.domain.finding import FindingKind
+from bot.domain.finding import Finding, FindingKind, percent_text
 from bot.domain.money import Money
 from bot.domain.outcome import Outcome
+
+LIFE = dt.timedelta(days=365)
 
 
 class RuleState(StrEnum):
@@ -24,8 +26,53 @@ class Terms(Value):
     outcome: Outcome
     max_percent: Decimal | None = None
     max_amount: Money | None = None
+    # A Hold or Reject rule has no upper bound. It starts above these, or else at nothing.
+    above_percent: Decimal | None = None
+    above_amount: Money | None = None
     # Conditions in the note that no check can verify, named to the teacher.
     unchecked: tuple[str, ...] = ()
+
+    @property
+    def limit(self) -> str:
+        """How far an Approve rule goes: a percentage, an amount, both, or nothing."""
+        return " and ".join(_sizes(self.max_percent, self.max_amount))
+
+    @property
+    def start(self) -> str:
+        return " or ".join(_sizes(self.above_percent, self.above_amount))
+
+    @property
+    def words(self) -> str:
+        if self.outcome is Outcome.APPROVE:
+            reach = f", up to {self.limit or 'the automatic limit'}"
+        else:
+            reach = f", above {self.start}" if self.start else ""
+        return f"{self.outcome.capitalize()} invoices with {self.kind.label}{reach}."
+
+    def covers(self, finding: Finding) -> bool:
+        """A size that is unknown, or in another currency, is inside no bound."""
+        if finding.kind is not self.kind or finding.is_stop:
+            return False
+        if self.outcome is Outcome.APPROVE:
+            beyond = _beyond(finding, self.max_percent, self.max_amount)
+            return finding.kind is not FindingKind.REISSUE and all(answer is False for answer in beyond)
+        beyond = _beyond(finding, self.above_percent, self.above_amount)
+        return not beyond or any(beyond)
+
+
+def _sizes(percent: Decimal | None, amount: Money | None) -> list[str]:
+    return ([percent_text(percent)] if percent is not None else []) + ([str(amount)] if amount else [])
+
+
+def _beyond(finding: Finding, percent: Decimal | None, amount: Money | None) -> list[bool | None]:
+    """For each bound that is set, whether the finding is above it; None if they cannot be compared."""
+    answers = []
+    if percent is not None:
+        answers.append(None if finding.percent is None else finding.percent > percent)
+    if amount is not None:
+        size = finding.amount
+        answers.append(size.amount > amount.amount if size and size.currency == amount.currency else None)
+    return answers
 
 
 class Rule(Value):
@@ -46,3 +93,10 @@ class Rule(Value):
     ended: dt.date | None = None
     ended_by: str | None = None
     ended_because: str = ""
+
+    @property
+    def lapses(self) -> dt.date:
+        return self.confirmed + LIFE
+
+    def in_force(self, today: dt.date) -> bool:
+        return self.state is RuleState.ACTIVE and today < self.lapses

@@ -1,0 +1,1 @@
+"""Checks, vendor norms, rules and the decision. Pure functions of a dossier."""
