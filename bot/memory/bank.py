@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from bot.domain.base import Refusal, Value
 from bot.domain.masking import mask_accounts
 from bot.domain.memory import Memory, tag
+from bot.memory.tuning import FEW
 
 RECALL_SECONDS = 5.0
 WRITE_SECONDS = 120.0
@@ -110,8 +111,7 @@ class Banks:
         self, bank: str, query: str, *, tags: Sequence[str], any_of: Sequence[str] = (), limit: int = 20
     ) -> dict[str, float]:
         """As `recall`, with how near in meaning each memory is to the query, from -1 to 1."""
-        # Hindsight's budgets hold 100, 300 and 1,000 candidates.
-        budget = "low" if limit <= 100 else "mid" if limit <= 300 else "high"
+        budget = "low" if limit <= FEW else "mid" if limit <= 300 else "high"
         size = limit * LONGEST_TEXT
         found = await self._search(bank, query, tags, any_of, types=["world"], budget=budget, max_tokens=size)
         scores: dict[str, float] = {}

@@ -16,6 +16,9 @@ class GroqAccess:
     base_url: str | None = None
 
 
+# Candidates on a recall's low budget. Each costs time whether or not it is wanted.
+FEW = 25
+
 # What it takes to find Python and the cache and, with a Groq key, to get through a company's proxy.
 INHERITED = (
     *("HOME", "XDG_CACHE_HOME", "PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR"),
@@ -54,6 +57,12 @@ SERVER = {
     "DB_POOL_MIN_SIZE": "2",
     "DB_POOL_MAX_SIZE": "20",
     "DB_POOL_SLOW_ACQUIRE_THRESHOLD_SECONDS": "0",
+    "DB_SESSION_SETUP_ON_ACQUIRE": "false",
+    "MEMORIES_EXTENSION": "bot.memory.unlinked:UnlinkedMemories",
+    # Never build an approximate index: the tags narrow a search to one vendor, and that is searched exactly.
+    "VECTOR_INDEX_MIN_ROWS": "2000000000",
+    "RECALL_BUDGET_FIXED_LOW": str(FEW),
+    "RERANKER_MAX_CANDIDATES": "1000",
     "GZIP_MIN_SIZE": "-1",
     "LOOP_WATCHDOG_ENABLED": "false",
     "RECALL_DIAGNOSTIC_PHASES": "false",
