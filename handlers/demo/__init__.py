@@ -1,0 +1,1 @@
+"""What `countersign demo` puts into the sandbox: people, sample papers and a tour."""
