@@ -94,7 +94,8 @@ def _alike(one: str, other: str) -> bool:
     if len(short) < 3 or short[0].isdigit() or short[0] != long[0]:
         return False
     if long.startswith(short):
-        return True
+        # An ending makes another word, not a longer spelling: "print" and "printer", "wash" and "washer".
+        return long[len(short) :] not in ("er", "ers", "or", "ing")
     if not set(short[1:]) & set("aeiou"):
         letters = iter(long)
         return all(letter in letters for letter in short)

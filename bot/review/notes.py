@@ -65,20 +65,24 @@ _FIGURE = re.compile(
 _MULTIPLES = {"thousand": "k", "l": "lakh", "cr": "crore", "mn": "million"}
 _ABOUT = r"(?:\W+(?:about|around|roughly|approx|a|an|the|of|only|just|total|max|maximum))*\W*$"
 _LIMIT_BEFORE = re.compile(
-    r"(?:\b(?:up ?to|at most|within|under|below|less than|as (?:much|high) as|max|maximum|"
-    r"(?:no|not|never|n't|nothing)(?: \w+){0,3} (?:more than|higher than|above|over|beyond|exceed\w*|past)|"
-    r"(?:cap|caps|capped|limits?|limited|ceiling|tolerance|allowance|max|maximum|restrict\w*)"
-    r"(?: [^\W\d]+){0,5} (?:is|of|at|to|now)|(?:cap|limit|ceiling|tolerance|allowance)|"
-    r"(?:allow|allows|allowed|permit|permits|tolerate|entitled to|(?:can|may) (?:charge|bill|add))(?: them)?)|≤|<=?)"
+    r"(?:\b(?:up ?(?:to|till|until)|at (?:the )?most|as (?:much|high|far) as|"
+    r"(?:fine|ok|okay|good|anything) (?:to|till|until)|"
+    r"(?P<weak>within|under|below|less than)|"
+    r"(?:no|not|never|nothing|\w+n['’]t)(?: \w+){0,3} (?:more than|higher than|above|over|beyond|exceed\w*|past)|"
+    r"(?:caps?|capped|limits?|limited|ceiling|tolerance|allowance|max|maximum|restrict\w*)"
+    r"(?:(?: [^\W\d]+){0,5} (?:is|of|at|to|now))?|"
+    r"(?:allows?|allowed|permits?|permitted|tolerate|entitled to|(?:can|may) (?:charge|bill|add))(?: them)?)|≤|<=?)"
     + _ABOUT,
     re.IGNORECASE,
 )
 _LIMIT_AFTER = re.compile(
     r"\W*(?:[^\W\d]+ ){0,3}?(?:at (?:the )?most|max|maximum|tops|or (?:less|under|below|lower)|and (?:under|below)|"
     r"is (?:the|our|their) (?:\w+ )?(?:limit|cap|ceiling|max|maximum|most)|cap|limit|ceiling|tolerance|allowance|"
-    r"(?:is|are) (?:allowed|permitted))\b(?!(?: [^\W\d]+){0,5} (?:is|of|at)\b|\W*\d)",
+    r"and no (?:more|higher)|(?:is|are) (?:allowed|permitted))\b(?!(?: [^\W\d]+){0,5} (?:is|of|at)\b|\W*\d)",
     re.IGNORECASE,
 )
+_OVERRUN = _any(r"over|above|than|beyond|exceeds?|outside|breaks|breaches")
+_AGREED = _any(r"we|our|agreed|contract|now")
 _ABOVE = re.compile(r"(?:\b(?:above|over|beyond|more than|higher than|exceed\w*|past)|>)" + _ABOUT, re.IGNORECASE)
 _RAISED = re.compile(r"\b(?:limit|cap|tolerance|ceiling)\b.*\bfrom\b.*\bto\W*$", re.IGNORECASE)
 # The figure is somebody's wish, an old arrangement, or about another thing altogether.
@@ -86,7 +90,8 @@ _NOT_OURS = _any(
     r"ask(?:ed|ing|s)? for|want\w*|request\w*|demand\w*|propos\w*|push\w*|claim\w*|hop(?:e|es|ed|ing)|would like|"
     r"used to|last (?:year|month|quarter|time)|previous\w*|former\w*|earlier|old|was|were|had|"
     r"(?:went|gone|go|goes|going|rose|risen|jumped|crept|came|comes?|adds?|added) up|"
-    r"others?|another|elsewhere|competitors?|rebates?|discounts?|interest|penalt\w+|deposit|advance|credit limit|"
+    r"others?|another|elsewhere|competitors?|rebates?|discounts?|interest|penalt\w+|deposit|advance|"
+    r"(?:credit|approval|signing|my|automatic) limit|late (?:fees?|payments?)|margins?|"
     r"if we|maybe|perhaps|might|should we"
 )
 _TAX = _any(r"tax|vat|[csi]?gst|tds")
@@ -116,6 +121,13 @@ WITHDRAWN = _any(
     r"(?:new|renewed|revised|changed) (?:contract|agreement|terms)|"
     r"(?:contract|agreement|terms) (?:\w+ )?(?:renewed|changed|revised)|"
     r"now included|(?:not|never|\w+n['’]t) (?:be )?(?:accepted|allowed|payable|permitted)"
+)
+ALLOWING = _any(
+    r"fine|ok|okay|good|approv\w+|accept\w*|allow\w*|permit\w*|tolera\w+|agreed|pay|pass|cap|caps|capped|limit|ceiling|"
+    r"max|maximum|at most|(?:can|may) (?:charge|bill|add)"
+)
+_RESTRAINT = _any(
+    r"hold|ask|reject|refuse|query|check|escalate|needs?|review|call|flag|credit note|comes? to me|too (?:much|high)"
 )
 _CONDITION = re.compile(
     r"\b(?:only (?:if|when|for|on|during|in)|if|when(?:ever)?|unless|provided|as long as|so long as|subject to|"
@@ -176,7 +188,7 @@ def unchecked(note: str, kind: FindingKind) -> tuple[str, ...]:
         elif condition and not _CHECKED_ANYWAY.search(condition[0]):
             # "If it is under 5%" is the limit itself.
             is_limit = condition[0].lower().startswith(("if", "when", "as long", "so long", "provided", "unless"))
-            if not (is_limit and stated_limit(condition[0], kind, None, restraining=True)):
+            if not (is_limit and any(_limits(condition[0], kind, restraining=True))):
                 conditions.append(condition[0])
     return tuple(dict.fromkeys(clipped(condition, 120) for condition in conditions))
 
@@ -185,44 +197,47 @@ def _limits(note: str, kind: FindingKind, *, restraining: bool) -> Iterator[tupl
     topic: Sequence[FindingKind] = ()
     parts = clauses(note)
     for position, clause in enumerate(parts):
+        restrains = restraining or bool(_RESTRAINT.search(" ".join(parts[position : position + 2])))
         figures = list(_FIGURE.finditer(clause))
         starts = [0, *(figure.end() for figure in figures)]
         ends = [*(figure.start() for figure in figures[1:]), len(clause)]
         for figure, start, end in zip(figures, starts, ends, strict=False):
-            before, after = clause[start : figure.start()], clause[figure.end() : end]
             # In "8% on freight and price up to 2%", each figure has its own side of the "and".
-            own_before = re.split(r"\band\b", before)[-1] if start else before
-            own_after = re.split(r"\band\b(?! (?:under|below))", after)[0]
-            topic = subjects(own_before) or subjects(own_after) or topic
+            before = clause[: figure.start()]
+            near = re.split(r"\band\b", before[start:])[-1] if start else before
+            after = re.split(r"\band\b(?! (?:under|below|no))", clause[figure.end() : end])[0]
+            topic = subjects(near) or subjects(after) or topic
             if topic and kind not in topic and (kind in _PARTS or not _PARTS.isdisjoint(topic)):
                 continue
-            if kind in _PARTS and not topic and not figure["percent"] and _TOTALS.search(own_before):
+            if kind in _PARTS and not topic and not figure["percent"] and _TOTALS.search(near):
                 continue
-            rest = " ".join(parts[position : position + 2])
-            if _is_limit(clause, clause[: figure.start()], own_after, restraining or bool(RESTRAINT.search(rest))):
+            context = near if _AGREED.search(near) else before
+            if not clause.endswith("?") and _is_limit(note, figure, context, after, restrains=restrains):
                 yield figure, clause
         topic = (subjects(clause) if not figures else ()) or topic
 
 
-RESTRAINT = _any(
-    r"hold|ask|reject|refuse|query|check|escalate|needs?|review|call|flag|credit note|comes? to me|too (?:much|high)"
-)
-
-
-def _is_limit(clause: str, before: str, after: str, restraining: bool) -> bool:
-    if clause.endswith("?") or ONE_OFF.search(clause) or _COUNTS_SOMETHING.match(after):
+def _is_limit(note: str, figure: re.Match[str], before: str, after: str, *, restrains: bool) -> bool:
+    around = f"{before} {after}"
+    if ONE_OFF.search(around) or _NOT_OURS.search(around) or _COUNTS_SOMETHING.match(after):
         return False
-    if _NOT_OURS.search(clause) or _TAX.search(before) or _TAX.match(after.strip()):
+    if _TAX.search(before) or _TAX.match(after.strip()):
+        return False
+    bare = figure[0].isdigit()
+    if bare and re.fullmatch(r"20[2-4]\d", figure[0]):
         return False
     if cue := _LIMIT_BEFORE.search(before):
+        # "Under" and "below" describe as often as they limit, and "under 4188" may be an order.
+        if cue["weak"] and (bare or not (ALLOWING.search(note) or restrains)):
+            return False
         return not _DENIED.search(before[: cue.start()]) and not _DENIED.search(after)
-    if _RAISED.search(before) or (restraining and _ABOVE.search(before)):
+    if _RAISED.search(before) or (restrains and _ABOVE.search(before)):
         return True
-    return (
-        bool(_LIMIT_AFTER.match(after))
-        and not _DENIED.search(clause)
-        and not re.search(r"\b(?:over|above|than|beyond|exceeds?)\b", clause)
-    )
+    return bool(_LIMIT_AFTER.match(after)) and not _DENIED.search(around) and not _OVERRUN.search(around)
+
+
+def mentions_money(note: str) -> bool:
+    return any(figure["before"] or figure["after"] for figure in _FIGURE.finditer(note[:LONGEST_NOTE]))
 
 
 def _per_something(figure: re.Match[str], clause: str) -> bool:

@@ -17,13 +17,8 @@ _REJECT = re.compile(rf"\b(?P<negated>{_NEGATED})?(?:reject|refuse|decline|bounc
 _HOLD = re.compile(
     rf"\b(?P<negated>{_NEGATED})?(?:hold|park|wait for|(?:ask for|get|request) a credit)\b", re.IGNORECASE
 )
-_ALLOW = re.compile(
-    r"\b(?:fine|ok|okay|approv\w+|accept\w*|allow\w*|permit\w*|tolera\w+|pay|cap\w*|limit|ceiling|max\w*|at most|"
-    r"(?:can|may) (?:charge|bill|add))\b",
-    re.IGNORECASE,
-)
 _DISALLOW = re.compile(
-    rf"\b{_NEGATED}(?:accept|allow|pay|permit|approv|charg)\w*|\bno more\b(?! than)|\bno\b.*\bany ?more\b",
+    rf"\b{_NEGATED}(?:accept|allow|pay|permit|approv|charg|fine|ok)\w*|\bno more\b(?! than)|\bno\b.*\bany ?more\b",
     re.IGNORECASE,
 )
 _STANDING = re.compile(
@@ -67,7 +62,7 @@ def terms_in_note(note: str, findings: Sequence[Finding], currency: str | None) 
         return None
     limit = notes.stated_limit(note, kind, currency)
     conditions = notes.unchecked(note, kind)
-    allows = any(_ALLOW.search(clause) and not _DISALLOW.search(clause) for clause in notes.clauses(note))
+    allows = any(notes.ALLOWING.search(clause) and not _DISALLOW.search(clause) for clause in notes.clauses(note))
     restraint = _restraint_in(note)
     if limit and kind is not FindingKind.REISSUE and (allows or restraint is None):
         return Terms(
@@ -149,7 +144,8 @@ def _largest_approved(dossier: Dossier, finding: Finding, note: str) -> Limit:
     flat = any(other.amount == finding.amount and other.percent != finding.percent for other in earlier)
     if flat or notes.FLAT.search(note) or finding.kind is FindingKind.UNUSUAL_SHIPPING:
         return Limit(amount=amount)
-    return Limit(percent=percent)
+    # A note that speaks of money, though not plainly as a limit, does not mean that any amount will do.
+    return Limit(percent, amount if notes.mentions_money(note) else None)
 
 
 def _restraining(dossier: Dossier, finding: Finding, outcome: Outcome, note: str) -> Terms:
