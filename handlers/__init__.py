@@ -1,0 +1,1 @@
+"""Every way in, and the only place where the parts meet."""

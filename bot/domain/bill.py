@@ -3,12 +3,15 @@
 import datetime as dt
 from decimal import Decimal
 from enum import StrEnum
+from itertools import takewhile
 
 from bot.domain.base import Value
 from bot.domain.decision import Decision, Hold, Verdict
 from bot.domain.document import Document, DocumentKind
-from bot.domain.finding import FindingKind
+from bot.domain.finding import Finding, FindingKind
 from bot.domain.money import Money
+from bot.domain.outcome import Outcome
+from bot.domain.vendor import account_key
 
 
 class Status(StrEnum):
@@ -20,6 +23,16 @@ class Status(StrEnum):
     REJECTED = "rejected"
     # Imported history that nobody attested. Attested history is APPROVED.
     PAST = "past"
+    # A person said that the document is not a bill at all.
+    SET_ASIDE = "set_aside"
+
+
+STATUS_AFTER = {
+    Outcome.APPROVE: Status.APPROVED,
+    Outcome.REJECT: Status.REJECTED,
+    Outcome.HOLD: Status.HELD,
+    Outcome.REVIEW: Status.REVIEW,
+}
 
 
 class Origin(StrEnum):
@@ -65,7 +78,10 @@ class Bill(Value):
     decision: Decision | None = None
     # Verdicts that stand. A correction voids them; the audit log keeps every one.
     verdicts: tuple[Verdict, ...] = ()
-    approvals_needed: int = 1
+    # Why the bot may no longer settle it alone, such as a voided approval or a hold that ran out.
+    needs_person: str = ""
+    # Approving it put its account on the vendor's record, so undoing the approval takes it off.
+    confirmed_account: bool = False
     hold: Hold | None = None
     call_back: CallBack | None = None
     # The export batch that it left in.
@@ -75,6 +91,29 @@ class Bill(Value):
     def automatic(self) -> bool:
         settled = self.status in (Status.APPROVED, Status.REJECTED, Status.HELD)
         return settled and self.decision is not None and not self.verdicts
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.decision.findings if self.decision else ()
+
+    @property
+    def sign_offs(self) -> tuple[Verdict, ...]:
+        """The approvals given since the last verdict of another kind."""
+        latest = takewhile(lambda verdict: verdict.outcome is Outcome.APPROVE, reversed(self.verdicts))
+        return tuple(reversed(list(latest)))
+
+    @property
+    def title(self) -> str:
+        return self.document.number or self.file_name or "an unnumbered invoice"
+
+    @property
+    def needs_call_back(self) -> bool:
+        suspect = self.has(FindingKind.CHANGED_ACCOUNT, FindingKind.SHARED_ACCOUNT)
+        heard = self.call_back is not None and self.call_back.account == account_key(self.document.bank_account or "")
+        return suspect and not heard
+
+    def has(self, *kinds: FindingKind) -> bool:
+        return any(finding.kind in kinds for finding in self.findings)
 
 
 class PastBill(Value):
@@ -116,5 +155,5 @@ class PastBill(Value):
             status=bill.status,
             automatic=bill.automatic,
             taught=any(verdict.taught for verdict in bill.verdicts),
-            findings=tuple(finding.kind for finding in bill.decision.findings) if bill.decision else (),
+            findings=tuple(finding.kind for finding in bill.findings),
         )

@@ -28,6 +28,14 @@ class Voice(StrEnum):
     BOT = "bot"
 
 
+class News(StrEnum):
+    """An approver's note that came with no verdict may change what the bot should do."""
+
+    NONE = "none"
+    OPEN = "open"
+    ANSWERED = "answered"
+
+
 class Memory(Value):
     id: str
     vendor_id: str
@@ -49,6 +57,12 @@ class Memory(Value):
     # Rules that this memory taught or confirmed.
     rule_ids: tuple[str, ...] = ()
     product_ids: tuple[str, ...] = ()
+    news: News = News.NONE
+    # The message that a note was typed in, and when that was last changed.
+    message: str | None = None
+    revision: str = ""
+    # Deleted by its author. The row stays, emptied, so that a late copy of the message cannot bring it back.
+    withdrawn: bool = False
 
     @property
     def text(self) -> str:

@@ -25,6 +25,15 @@ class Member(Value):
     approver: bool = False
     limit: Amount | None = None
 
+    def title(self, currency: str | None) -> str:
+        reach = (
+            f"up to {Money(amount=self.limit, currency=currency)}"
+            if self.limit is not None and currency
+            else "with no limit"
+        )
+        roles = [role for role, held in (("an admin", self.admin), (f"an approver {reach}", self.approver)) if held]
+        return " and ".join(roles) or "a viewer"
+
 
 class Tier(Value):
     """Bills above an amount need this many different approvers, from those named if any are."""
@@ -41,6 +50,20 @@ class Delegation(Value):
     first_day: dt.date
     last_day: dt.date
     limit: Amount | None = None
+
+
+class Authority(Value):
+    """The standing on which someone decides: their own, or one lent to them."""
+
+    person_id: str
+    name: str
+    limit: Amount | None
+    on_behalf_of: str | None = None
+    sole_approver: bool = False
+
+    @property
+    def holder(self) -> str:
+        return self.on_behalf_of or self.person_id
 
 
 class Policy(Value):
@@ -74,3 +97,11 @@ class Policy(Value):
         """An amount that cannot be put in the home currency takes the highest tier."""
         reached = [tier for tier in self.tiers if home_amount is None or home_amount > tier.above]
         return max(reached, key=lambda tier: tier.above, default=None)
+
+
+class Books(Value):
+    """One team's or legal entity's vendors, policy and records. Its id also names its Hindsight bank."""
+
+    id: str
+    name: str
+    policy: Policy = Policy()

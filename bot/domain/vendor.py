@@ -21,8 +21,6 @@ class Profile(Value):
 class Vendor(Value):
     id: str
     name: str
-    # Rises with every change to the vendor's bills, orders, rules or notes: a decision made on an older one is void.
-    version: int = 0
     aliases: tuple[str, ...] = ()
     tax_id: str | None = None
     profile: Profile = Profile()

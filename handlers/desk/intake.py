@@ -1,0 +1,82 @@
+"""Taking in a file or a typed invoice."""
+
+from bot.domain.audit import Event
+from bot.domain.base import new_id
+from bot.domain.bill import Bill, Origin
+from bot.domain.document import Document, DocumentKind, ReadingHints
+from bot.domain.keys import name_key
+from bot.domain.submission import Submission
+from handlers.desk.bills import for_the_log
+from handlers.desk.parts import DECIDE, Desk
+from handlers.desk.quotes import receive_quote
+from handlers.desk.vendors import identify
+from storage.transaction import Tx
+
+
+async def reading_hints(tx: Tx) -> ReadingHints:
+    policy, lessons = tx.policy, await tx.lessons.where()
+    return ReadingHints(
+        own_names=policy.companies, own_tax_ids=policy.tax_ids, home_currency=policy.currency, lessons=lessons
+    )
+
+
+async def receive_file(desk: Desk, books_id: str, submission: Submission, data: bytes) -> list[Document]:
+    """Read a file and enter what it holds. Returns the documents in it that are neither bills nor quotes."""
+    async with desk.db.read(books_id) as tx:
+        hints = await reading_hints(tx)
+    documents = await desk.reader.read(data, hints)
+    others = [document for document in documents if _certainly_other(document)]
+    if len(others) < len(documents):
+        async with desk.db.write(books_id) as tx:
+            if await tx.first_time(submission.key):
+                submission = submission.but(file_hash=await tx.files.keep(data))
+                for part, document in enumerate(documents):
+                    if document.kind is DocumentKind.QUOTE:
+                        await receive_quote(tx, document, submission)
+                    elif not _certainly_other(document):
+                        await enter_bill(tx, document, submission, Origin.FILE, part)
+    return others
+
+
+async def receive_typed(
+    desk: Desk, books_id: str, submission: Submission, document: Document, data: bytes | None
+) -> None:
+    """Typed fields are taken as typed. A file that came with them is kept as the original, unread."""
+    async with desk.db.write(books_id) as tx:
+        if await tx.first_time(submission.key):
+            if data:
+                submission = submission.but(file_hash=await tx.files.keep(data))
+            await enter_bill(tx, document, submission, Origin.TYPED)
+
+
+async def enter_bill(tx: Tx, document: Document, submission: Submission, origin: Origin, part: int = 0) -> Bill:
+    bill = Bill(
+        id=new_id(),
+        vendor_id=await vendor_of(tx, document),
+        document=document.but(kind=DocumentKind.INVOICE) if document.kind is DocumentKind.OTHER else document,
+        origin=origin,
+        file_hash=submission.file_hash,
+        file_name=submission.file_name,
+        part=part,
+        received=tx.today,
+        submitter=submission.by.id if submission.by else None,
+        thread=submission.thread,
+    )
+    await tx.bills.put(bill)
+    tx.audit.add(Event.RECEIVED, f"Received {bill.title}", by=submission.by, bill=bill, read=for_the_log(bill.document))
+    tx.later(DECIDE, bill.id, bill.version)
+    return bill
+
+
+async def vendor_of(tx: Tx, document: Document) -> str | None:
+    """A name that the reader doubts may find a vendor, but never makes one."""
+    if not document.vendor or not name_key(document.vendor):
+        return None
+    if any(doubt.field == "vendor" for doubt in document.doubts):
+        known = await tx.vendors.named(document.vendor)
+        return known.id if known else None
+    return (await identify(tx, document.vendor, document.tax_id)).id
+
+
+def _certainly_other(document: Document) -> bool:
+    return document.kind is DocumentKind.OTHER and all(doubt.field != "kind" for doubt in document.doubts)

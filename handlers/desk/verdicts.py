@@ -1,0 +1,244 @@
+"""A person's answer to a card."""
+
+import datetime as dt
+from decimal import Decimal
+
+from bot import authority
+from bot.domain.audit import Event
+from bot.domain.base import Refusal, Value, new_id
+from bot.domain.bill import STATUS_AFTER, Bill, CallBack, Status
+from bot.domain.decision import Awaited, Verdict
+from bot.domain.document import DocumentKind
+from bot.domain.dossier import Dossier
+from bot.domain.finding import Finding, FindingKind
+from bot.domain.masking import mask_accounts
+from bot.domain.memory import Memory, MemoryKind, News, Voice
+from bot.domain.money import to_home
+from bot.domain.outcome import Outcome
+from bot.domain.policy import Authority, Person
+from bot.domain.rule import Rule, Terms
+from bot.domain.vendor import Vendor, account_key, masked
+from bot.review.checks import examine
+from bot.review.decide import hold_for
+from bot.review.rules import learn, validate, worth_offering
+from handlers.desk.bills import Stale, advance, reconsider, reconsider_waiting, require_version, undo_approval
+from handlers.desk.dossier import gather
+from handlers.desk.learning import save_rules
+from handlers.desk.parts import Desk, acting
+from handlers.desk.remembering import remember
+from storage.transaction import Tx
+
+# If one of these has come up since the card was drawn, nobody approves without seeing it.
+_MUST_BE_SEEN = (FindingKind.DUPLICATE, FindingKind.CHANGED_ACCOUNT, FindingKind.SHARED_ACCOUNT)
+_ABOUT_THE_VENDOR = (FindingKind.OPEN_NOTE, FindingKind.DISTRUSTED)
+
+
+class Answer(Value):
+    outcome: Outcome
+    note: str = ""
+    teach: bool = False
+    # The rules accepted with "& teach".
+    terms: tuple[Terms, ...] = ()
+    hold_until: dt.date | None = None
+
+
+class Answered(Value):
+    bill: Bill
+    verdict: Verdict
+    # Rules worth offering, now that the same answer has been given several times.
+    offer: tuple[Terms, ...]
+    limit_is_set: bool
+
+
+async def give_verdict(desk: Desk, books_id: str, bill_id: str, shown: int, answer: Answer, by: Person) -> Answered:
+    """On a bill that is already settled, a different outcome overturns it."""
+    async with acting(desk.db, books_id, by, answer.outcome, bill_id) as tx:
+        dossier = await gather(tx, await tx.bills.require(bill_id))
+        standing = _standing(dossier, shown, answer.outcome, by)
+        unseen = await _show_unseen(tx, dossier) if answer.outcome is Outcome.APPROVE else None
+        if unseen is None:
+            return await _record(tx, dossier, answer, standing, by)
+    raise Stale(f"Not approved yet: something has come up since that card was drawn. {unseen.text}")
+
+
+async def check_may_answer(
+    desk: Desk, books_id: str, bill_id: str, shown: int, outcome: Outcome | None, by: Person
+) -> None:
+    """Refuse before a form is filled in, rather than after. The verdict itself is checked again."""
+    async with acting(desk.db, books_id, by, outcome or "overturn", bill_id) as tx:
+        _standing(await gather(tx, await tx.bills.require(bill_id)), shown, outcome, by)
+
+
+async def record_call_back(desk: Desk, books_id: str, bill_id: str, shown: int, spoke_to: str, by: Person) -> Bill:
+    async with acting(desk.db, books_id, by, "record a call-back", bill_id) as tx:
+        bill = await tx.bills.require(bill_id)
+        authority.may_decide(tx.policy, by, bill, tx.today)
+        require_version(bill, shown)
+        if not bill.document.bank_account:
+            raise Refusal("This invoice shows no bank account to confirm.")
+        account = account_key(bill.document.bank_account)
+        # Whoever types the account into the note must not thereby put it in the log.
+        spoke_to = mask_accounts(spoke_to.replace(account, masked(account)))
+        call_back = CallBack(account=account, by=by.id, name=by.name, at=tx.now, spoke_to=spoke_to)
+        bill = await advance(tx, bill, call_back=call_back)
+        tx.audit.add(Event.CALL_BACK, f"Confirmed {masked(account)} by call-back: {spoke_to}", by=by, bill=bill)
+        return bill
+
+
+def home_amount(dossier: Dossier) -> Decimal | None:
+    gross, home = dossier.bill.document.gross, dossier.policy.currency
+    converted = to_home(gross, home, dossier.rate) if gross and home else None
+    return abs(converted.amount) if converted else None
+
+
+def _standing(dossier: Dossier, shown: int, outcome: Outcome | None, by: Person) -> Authority:
+    bill, policy, today, amount = dossier.bill, dossier.policy, dossier.today, home_amount(dossier)
+    standing = authority.may_decide(policy, by, bill, today)
+    require_version(bill, shown)
+    if bill.decision is None or bill.status in (Status.RECEIVED, Status.SET_ASIDE):
+        raise Stale(f"{bill.title} is not waiting for an answer.")
+    if outcome is Outcome.REVIEW or (outcome and bill.status is STATUS_AFTER[outcome] is not Status.HELD):
+        raise Refusal(f"{bill.title} is already {bill.status}.", field="outcome")
+    if outcome is not Outcome.APPROVE:
+        return standing
+    standing = authority.may_sign(policy, by, bill, amount, today)
+    if dossier.vendor is None or bill.document.gross is None:
+        raise Refusal("It cannot be approved until its vendor, total and currency are known. Use Correct a field.")
+    if bill.needs_call_back:
+        raise Refusal("Its bank account is not the one on file. An approver must record a call-back first.")
+    return standing
+
+
+async def _show_unseen(tx: Tx, dossier: Dossier) -> Finding | None:
+    bill, now = dossier.bill, examine(dossier)
+    unseen = next((f for f in now.findings if f.kind in _MUST_BE_SEEN and not bill.has(f.kind)), None)
+    if unseen and bill.decision:
+        decision = bill.decision.but(findings=now.findings, checks=now.checks)
+        if bill.status is Status.REVIEW:
+            decision = decision.but(reason=unseen.text, recommendation="Look at this before approving.")
+        bill = await advance(tx, bill, decision=decision)
+        tx.audit.add(Event.DECIDED, f"Found on checking again: {unseen.text}", by=None, bill=bill, decision=decision)
+    return unseen
+
+
+async def _record(tx: Tx, dossier: Dossier, answer: Answer, standing: Authority, by: Person) -> Answered:
+    before, outcome, amount = dossier.bill, answer.outcome, home_amount(dossier)
+    for terms in answer.terms:
+        validate(terms)
+    if answer.hold_until and answer.hold_until <= tx.today:
+        raise Refusal("Choose a day after today.", field="hold_until")
+    document = before.document
+    verdict = Verdict(
+        id=new_id(),
+        outcome=outcome,
+        by=by.id,
+        name=by.name,
+        at=tx.now,
+        note=mask_accounts(answer.note.strip(), keep=[n for n in (document.number, document.po_number) if n]),
+        taught=answer.teach,
+        overturned=before.status in (Status.APPROVED, Status.REJECTED)
+        or (before.automatic and outcome is not Outcome.HOLD),
+        sole_approver=standing.sole_approver,
+        on_behalf_of=standing.on_behalf_of,
+    )
+    bill = (
+        before if outcome is Outcome.APPROVE else await undo_approval(tx, before, f"later {outcome.past} by {by.name}")
+    )
+    bill = bill.but(verdicts=(*bill.verdicts, verdict), status=STATUS_AFTER[outcome], hold=None)
+    needed = authority.approvals_needed(tx.policy, amount)
+    if outcome is Outcome.APPROVE and len(authority.valid_sign_offs(tx.policy, bill, amount, tx.today)) < needed:
+        bill = bill.but(status=Status.REVIEW)
+    elif outcome is Outcome.HOLD:
+        bill = bill.but(hold=hold_for(dossier, bill.findings, answer.hold_until))
+
+    vendor = await tx.vendors.get(bill.vendor_id)
+    updated = _vendor_after(vendor, bill) if vendor else None
+    if vendor and updated and updated != vendor:
+        await tx.vendors.put(updated)
+        bill = bill.but(confirmed_account=updated.accounts != vendor.accounts)
+    bill = await advance(tx, bill)
+    tx.audit.add(Event.VERDICT, _log_line(bill, verdict), by=by, bill=bill, verdict=verdict, authority=standing,
+                 home_amount=amount, approvals_needed=needed, batch=bill.batch)  # fmt: skip
+
+    rules = learn(dossier, bill.findings, verdict, answer.terms, standing.limit) if vendor else ()
+    await save_rules(tx, rules, dossier.rules, by, bill)
+    await remember(tx, _memory(dossier, verdict, rules))
+    answered = [note.but(news=News.ANSWERED) for note in dossier.open_notes if _answers(bill, note)]
+    await tx.memories.put(*answered)
+    if vendor and (rules or answered or updated != vendor):
+        await reconsider_waiting(tx, vendor.id)
+    if vendor and bill.status is Status.APPROVED and document.kind is DocumentKind.CREDIT_NOTE:
+        held = await tx.bills.open(vendor.id)
+        reconsider(
+            tx, [b for b in held if (b.hold and b.hold.awaits is Awaited.CREDIT_NOTE) or b.status is Status.REVIEW]
+        )
+    offer = worth_offering(dossier, bill.findings, outcome) if vendor and not answer.teach else ()
+    return Answered(bill=bill, verdict=verdict, offer=offer, limit_is_set=tx.policy.auto_limit is not None)
+
+
+def _vendor_after(vendor: Vendor, bill: Bill) -> Vendor:
+    document = bill.document
+    if bill.status is Status.APPROVED:
+        # Accepting money back says nothing about paying money out.
+        if document.kind is DocumentKind.CREDIT_NOTE:
+            return vendor
+        doubted = {doubt.field for doubt in document.doubts}
+        shown = [account_key(document.bank_account)] if document.bank_account and "bank_account" not in doubted else []
+        return vendor.but(
+            approved_by_person=True,
+            resembles=None,
+            distrusted_since=None,
+            tax_id=document.tax_id if document.tax_id and "tax_id" not in doubted else vendor.tax_id,
+            accounts=tuple(dict.fromkeys([*vendor.accounts, *shown])),
+        )
+    if bill.status is not Status.REVIEW and all(finding.kind in _ABOUT_THE_VENDOR for finding in bill.findings):
+        return vendor.but(distrusted_since=bill.id)
+    return vendor
+
+
+def _answers(bill: Bill, note: Memory) -> bool:
+    """A verdict answers a note only if its giver had the note in front of them."""
+    shown = bill.decision.memories if bill.decision else ()
+    return note.bill_id == bill.id or any((m.id, m.revision) == (note.id, note.revision) for m in shown)
+
+
+def _log_line(bill: Bill, verdict: Verdict) -> str:
+    remarks = [
+        ("overturning the earlier decision", verdict.overturned),
+        ("AFTER IT WAS EXPORTED", verdict.overturned and bill.batch is not None),
+        ("their own submission, as the only approver", verdict.sole_approver),
+        ("another approval is still needed", bill.status is Status.REVIEW),
+    ]
+    said = ", ".join([f"{verdict.outcome.past.capitalize()} {bill.title}", *(text for text, true in remarks if true)])
+    return f"{said}: {verdict.note}" if verdict.note else said
+
+
+def _memory(dossier: Dossier, verdict: Verdict, rules: tuple[Rule, ...]) -> Memory:
+    bill = dossier.bill
+    document, findings = bill.document, bill.findings
+    did = f"{verdict.name} {verdict.outcome.past} {bill.title}" + (f" for {document.gross}" if document.gross else "")
+    exceptions = "; ".join(finding.brief for finding in findings if not finding.is_stop)
+    quoted = f': "{verdict.note}"' if verdict.note else "."
+    bot = bill.decision.outcome.past if bill.decision else "not decided"
+    return Memory(
+        id=verdict.id,
+        vendor_id=bill.vendor_id or "unknown",
+        kind=MemoryKind.VERDICT,
+        voice=Voice.APPROVER,
+        author_id=verdict.by,
+        author=verdict.name,
+        date=dossier.today,
+        summary=f"{did}{', with ' + exceptions if exceptions else ''}{quoted}",
+        detail=(
+            f"{did}{quoted} The invoice, from {dossier.vendor.name if dossier.vendor else 'an unknown vendor'}, is dated "
+            f"{document.date or 'unknown'}. The bot's decision: {bot}. "
+            f"Findings: {'; '.join(finding.brief for finding in findings) or 'none'}. "
+            f"{'Taught as a standing answer.' if verdict.taught else 'Just this once.'}"
+        ),
+        note=verdict.note,
+        link=bill.thread.link if bill.thread else None,
+        bill_id=bill.id,
+        outcome=verdict.outcome,
+        findings=findings,
+        rule_ids=tuple(rule.id for rule in rules if verdict.id in rule.sources),
+    )

@@ -1,0 +1,54 @@
+"""Which function does each job, and which chores come round by the clock."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from bot.memory.bank import MemoryDown
+from handlers.desk import corrections, deciding, remembering
+from handlers.desk.parts import DECIDE, REMEMBER, Desk
+from storage.transaction import Job
+
+Handler = Callable[..., Awaitable[Any]]
+
+
+class NotYet(Exception):
+    """The job depends on another that has not finished. It will be tried again."""
+
+
+class Chore(NamedTuple):
+    seconds: float
+    # Called with the id of each set of books, on every worker, so it must be safe to repeat.
+    run: Callable[[str], Awaitable[object]]
+
+
+@dataclass
+class Registry:
+    handlers: dict[str, Handler] = field(default_factory=dict)
+    chores: list[Chore] = field(default_factory=list)
+
+    def job(self, job: Job, handler: Handler) -> None:
+        """A job runs at least once, and again after an error, so its handler must be safe to repeat."""
+        self.handlers[job.name] = handler
+
+    def chore(self, seconds: float, run: Callable[[str], Awaitable[object]]) -> None:
+        self.chores.append(Chore(seconds, run))
+
+
+def desk_jobs(desk: Desk) -> Registry:
+    """The jobs that need no Slack."""
+
+    async def remember(books_id: str, vendor_id: str | None = None) -> None:
+        # What Hindsight misses stays marked as unsent, and the chore brings it round again.
+        with suppress(MemoryDown):
+            await remembering.send_all(desk, books_id, vendor_id)
+
+    registry = Registry()
+    registry.job(DECIDE, partial(deciding.decide_bill, desk))
+    registry.job(REMEMBER, remember)
+    registry.job(corrections.TEACH_READER, partial(corrections.teach_reader, desk))
+    registry.chore(5, remember)
+    registry.chore(600, partial(deciding.release_holds, desk))
+    return registry

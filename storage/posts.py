@@ -1,0 +1,59 @@
+"""Messages that the bot keeps up to date: at most one on a subject in each channel."""
+
+import time
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from bot.domain.base import new_id
+from storage.database import Database
+from storage.shelf import insert_new
+from storage.tables import posts, reactions
+
+
+class Post(NamedTuple):
+    subject: str
+    channel: str
+    # Travels with the message, to find it again when Slack took it but never answered.
+    marker: str
+    claimed_at: float
+    ts: str | None
+
+
+async def on_subject(db: Database, subject: str) -> dict[str, Post]:
+    async with db.reading() as connection:
+        rows = await connection.execute(sa.select(posts).where(posts.c.subject == subject))
+        return {row.channel: Post(*row) for row in rows}
+
+
+async def subject_of(db: Database, channel: str, ts: str) -> str | None:
+    async with db.reading() as connection:
+        return await connection.scalar(sa.select(posts.c.subject).where(posts.c.channel == channel, posts.c.ts == ts))
+
+
+async def claim(db: Database, subject: str, channel: str) -> Post | None:
+    """The right to post first. None when another worker has it."""
+    post = Post(subject, channel, new_id(), time.time(), None)
+    async with db.writing() as connection:
+        won = await connection.scalar(insert_new(connection, posts).returning(posts.c.subject), post._asdict())
+    return post if won else None
+
+
+async def replace(db: Database, old: Post, new: Post) -> bool:
+    """False when another worker changed the row first."""
+    same = (posts.c.subject == old.subject, posts.c.channel == old.channel, posts.c.claimed_at == old.claimed_at)
+    async with db.writing() as connection:
+        return (await connection.execute(posts.update().where(*same).values(new._asdict()))).rowcount == 1
+
+
+async def reactions_on(db: Database, channel: str, ts: str) -> set[str]:
+    async with db.reading() as connection:
+        return set(await connection.scalars(sa.select(reactions.c.emoji).filter_by(channel=channel, ts=ts)))
+
+
+async def save_reactions(db: Database, channel: str, ts: str, emojis: set[str]) -> None:
+    async with db.writing() as connection:
+        await connection.execute(reactions.delete().filter_by(channel=channel, ts=ts))
+        if emojis:
+            rows = [{"channel": channel, "ts": ts, "emoji": emoji} for emoji in emojis]
+            await connection.execute(insert_new(connection, reactions), rows)

@@ -1,0 +1,108 @@
+"""Reading and writing one kind of value, inside one set of books."""
+
+from collections.abc import AsyncIterator, Collection, Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.domain.base import Refusal, Value
+
+if TYPE_CHECKING:
+    from storage.transaction import Tx
+
+V = TypeVar("V", bound=Value)
+Condition = sa.ColumnElement[bool]
+PAGE = 500
+
+
+def insert_new(connection: AsyncConnection, table: sa.Table) -> sa.Insert:
+    """An insert that passes over rows whose key is taken."""
+    return _insert(connection.dialect.name, table, ())
+
+
+@cache
+def _insert(dialect: str, table: sa.Table, overwrite: tuple[str, ...]) -> sa.Insert:
+    statement = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    if not overwrite:
+        return statement.on_conflict_do_nothing()
+    changes = {name: statement.excluded[name] for name in overwrite}
+    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
+
+
+class Shelf(Generic[V]):
+    table: ClassVar[sa.Table]
+    model: type[V]
+    # What a person calls one of these, for the message when it is not there.
+    noun: ClassVar[str] = "record"
+
+    def __init__(self, tx: "Tx") -> None:
+        self.tx = tx
+
+    def columns(self, value: V) -> dict[str, Any]:
+        """The id and the look-up columns. By default each is the value's attribute of the same name."""
+        return {name: getattr(value, name) for name in self.table.c.keys() if name not in ("books_id", "body")}  # noqa: SIM118
+
+    def select(self, *columns: Any) -> sa.Select[Any]:
+        return sa.select(*columns).where(self.table.c.books_id == self.tx.books.id)
+
+    async def get(self, id: str | None) -> V | None:
+        found = await self.where(self.table.c.id == id) if id else ()
+        return found[0] if found else None
+
+    async def require(self, id: str | None) -> V:
+        value = await self.get(id)
+        if value is None:
+            raise Refusal(f"That {self.noun} is not in these books.")
+        return value
+
+    async def many(self, ids: Collection[str]) -> tuple[V, ...]:
+        """In the order asked for, leaving out those that are not there."""
+        if not ids:
+            return ()
+        query = self.select(self.table.c.id, self.table.c.body).where(self.table.c.id.in_(ids))
+        bodies = {row.id: row.body for row in await self.tx.execute(query)}
+        return tuple(self.model.model_validate_json(bodies[id]) for id in ids if id in bodies)
+
+    async def where(self, *conditions: Condition, by: Iterable[Any] = (), limit: int | None = None) -> tuple[V, ...]:
+        query = self.select(self.table.c.body).where(*conditions).order_by(*by).limit(limit)
+        return tuple(self.model.model_validate_json(body) for body in (await self.tx.execute(query)).scalars())
+
+    async def pages(self, *conditions: Condition) -> AsyncIterator[tuple[V, ...]]:
+        """Any number of values, in order of id, a page in memory at a time."""
+        after = ""
+        while page := await self.where(*conditions, self.table.c.id > after, by=[self.table.c.id], limit=PAGE):
+            after = self.columns(page[-1])["id"]
+            yield page
+
+    async def count(self, *conditions: Condition) -> int:
+        return int((await self.tx.execute(self.select(sa.func.count()).where(*conditions))).scalar_one())
+
+    async def exists(self, *conditions: Condition) -> bool:
+        return (await self.tx.execute(self.select(sa.literal(1)).where(*conditions).limit(1))).first() is not None
+
+    async def put(self, *values: V) -> None:
+        """Insert or replace. Decisions in flight for the values' vendors will be made again."""
+        rows = [{**self.columns(value), "body": value.model_dump_json()} for value in values]
+        if not rows:
+            return
+        overwrite = tuple(name for name in rows[0] if name != "id")
+        statement = _insert(self.tx.connection.dialect.name, self.table, overwrite)
+        await self.tx.execute(statement, [{"books_id": self.tx.books.id, **row} for row in rows])
+        self.tx.touch(*(row.get("vendor_id") for value, row in zip(values, rows, strict=True) if self.weighs(value)))
+
+    def weighs(self, value: V) -> bool:
+        """Whether this value could change a decision on its vendor's other bills."""
+        return True
+
+    async def delete(self, id: str) -> None:
+        await self.tx.execute(
+            self.table.delete().where(self.table.c.books_id == self.tx.books.id, self.table.c.id == id)
+        )
+
+    async def of_vendor(self, vendor_id: str) -> tuple[V, ...]:
+        # Sorted here: asked to sort by id, SQLite would walk every vendor's rows to spare itself the sort.
+        values = await self.where(self.table.c.vendor_id == vendor_id)
+        return tuple(sorted(values, key=lambda value: self.columns(value)["id"]))

@@ -1,0 +1,3 @@
+"""Fixtures that the whole suite shares."""
+
+pytest_plugins = ["tests.hindsight", "tests.scripted_groq"]
