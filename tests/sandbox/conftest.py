@@ -9,6 +9,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from handlers.slack.manifest import manifest
 from sandbox.server import Sandbox
+from tests.sandbox.browser import browser, tab  # noqa: F401 (fixtures)
 
 
 @pytest.fixture

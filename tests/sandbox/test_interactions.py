@@ -4,41 +4,7 @@ import pytest
 from slack_sdk.errors import SlackApiError
 
 from sandbox.delivery import NotAcknowledged
-
-
-def plain(text):
-    return {"type": "plain_text", "text": text}
-
-
-def section(text):
-    return {"type": "section", "text": plain(text)}
-
-
-def option(label):
-    return {"text": plain(label), "value": label.lower()}
-
-
-def buttons(value="1"):
-    go = {"type": "button", "text": plain("Go"), "action_id": "go", "value": value}
-    return {"type": "actions", "elements": [go, {"type": "overflow", "action_id": "more", "options": [option("Why")]}]}
-
-
-def field(label, kind, optional=True, **more):
-    element = {"type": kind, "action_id": "it", **more}
-    return {"type": "input", "block_id": label.lower(), "label": plain(label), "element": element, "optional": optional}
-
-
-def modal(*blocks, name="form"):
-    return {"type": "modal", "callback_id": name, "title": plain(name), "submit": plain("OK"), "blocks": list(blocks)}
-
-
-def opens(bot, view):
-    @bot.app.command("/invoice")
-    async def command(ack, body, client):
-        await ack()
-        loading = {"type": "modal", "title": plain("Wait"), "blocks": [section("Loading")]}
-        opened = await client.views_open(trigger_id=body["trigger_id"], view=loading)
-        await client.views_update(view_id=opened["view"]["id"], hash=opened["view"]["hash"], view=view)
+from tests.sandbox.kit import buttons, field, modal, opens, option, section
 
 
 async def test_a_click_carries_the_value_that_was_on_the_screen(slack, bot, client, ana, channel):
