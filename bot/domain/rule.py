@@ -100,3 +100,6 @@ class Rule(Value):
 
     def in_force(self, today: dt.date) -> bool:
         return self.state is RuleState.ACTIVE and today < self.lapses
+
+    def end(self, state: RuleState, today: dt.date, by: str, because: str) -> "Rule":
+        return self.but(state=state, ended=today, ended_by=by, ended_because=because, questioned_by=None)

@@ -58,7 +58,9 @@ def taught_by(rule: Rule, memories: Sequence[Memory]) -> list[Memory]:
         memory
         for memory in memories
         if memory.voice is Voice.APPROVER
-        and (memory.id in rule.sources or (rule.id in memory.rule_ids and memory.outcome in (None, rule.terms.outcome)))
+        and (memory.id in rule.sources or rule.id in memory.rule_ids)
+        # A verdict that was undone has lost its outcome, and teaches nothing any more.
+        and (memory.outcome is rule.terms.outcome or memory.kind is not MemoryKind.VERDICT)
     ]
     return sorted(sources, key=lambda memory: (memory.id not in rule.sources[:1], -memory.date.toordinal()))
 

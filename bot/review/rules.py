@@ -103,7 +103,7 @@ def adopt(
         sources=(source,),
     )
     because = f"Replaced by: {terms.words}"
-    return (*(_ended(rule, RuleState.REPLACED, today, teacher.name, because) for rule in rivals), made)
+    return (*(rule.end(RuleState.REPLACED, today, teacher.name, because) for rule in rivals), made)
 
 
 def learn(
@@ -206,8 +206,4 @@ def _confirmed(rule: Rule, today: dt.date, source: str) -> Rule:
 
 def _suspended(dossier: Dossier, rule: Rule, verdict: Verdict) -> Rule:
     because = f"{verdict.name} {verdict.outcome.past} {dossier.bill.document.number or 'a bill'}, inside its bounds."
-    return _ended(rule, RuleState.SUSPENDED, dossier.today, verdict.name, because)
-
-
-def _ended(rule: Rule, state: RuleState, today: dt.date, by: str, because: str) -> Rule:
-    return rule.but(state=state, ended=today, ended_by=by, ended_because=because, questioned_by=None)
+    return rule.end(RuleState.SUSPENDED, dossier.today, verdict.name, because)

@@ -1,14 +1,16 @@
 """Gathering what the record holds on one invoice."""
 
-from typing import Any
+from typing import Any, TypeVar
 
-from bot.domain.bill import Bill
+from bot.domain.bill import Bill, PastBill, Status
 from bot.domain.dossier import Dossier
 from bot.domain.memory import MemoryKind
 from bot.domain.vendor import Vendor
 from storage.transaction import Tx
 
 VERDICTS = 40
+
+B = TypeVar("B", Bill, PastBill)
 
 
 async def gather(tx: Tx, bill: Bill) -> Dossier:
@@ -22,7 +24,7 @@ async def gather(tx: Tx, bill: Bill) -> Dossier:
         vendor=vendor,
         account_holders=tuple(holder for holder in holders if holder.id != bill.vendor_id),
         rate=await tx.rates.on(document.currency, tx.today),
-        related=await tx.bills.related(bill),
+        related=_others(bill, await tx.bills.related(bill)),
         **(await _order(tx, bill, document.po_number) if document.po_number else {}),
         **(await _experience(tx, bill, vendor) if vendor else {}),
     )
@@ -32,7 +34,7 @@ async def _order(tx: Tx, bill: Bill, number: str) -> dict[str, Any]:
     return {
         "order": await tx.orders.numbered(number),
         "receipts": await tx.receipts.on_order(number),
-        "on_order": _without(bill, await tx.bills.on_order(number)),
+        "on_order": _others(bill, await tx.bills.on_order(number)),
     }
 
 
@@ -44,8 +46,8 @@ async def _experience(tx: Tx, bill: Bill, vendor: Vendor) -> dict[str, Any]:
         "lookalike": await tx.vendors.get(vendor.resembles),
         "orders_on_file": await tx.orders.any_from(vendor.id),
         "agreed_prices": prices,
-        "since_quotes": _without(bill, since_quotes),
-        "history": await tx.bills.history(bill),
+        "since_quotes": _others(bill, since_quotes),
+        "history": _others(bill, await tx.bills.history(bill)),
         "rules": rules,
         "verdicts": await tx.memories.latest(vendor.id, MemoryKind.VERDICT, VERDICTS),
         "open_notes": await tx.memories.open_notes(vendor.id),
@@ -53,5 +55,6 @@ async def _experience(tx: Tx, bill: Bill, vendor: Vendor) -> dict[str, Any]:
     }
 
 
-def _without(bill: Bill, bills: tuple[Bill, ...]) -> tuple[Bill, ...]:
-    return tuple(other for other in bills if other.id != bill.id)
+def _others(bill: Bill, bills: tuple[B, ...]) -> tuple[B, ...]:
+    """What a person set aside as no bill at all counts for nothing."""
+    return tuple(other for other in bills if other.id != bill.id and other.status is not Status.SET_ASIDE)

@@ -89,7 +89,7 @@ async def edit_rule(desk: Desk, books_id: str, rule_id: str, terms: Terms, by: P
         source = await tx.memories.get(rule.sources[0])
         made = await make_rule(tx, rule.vendor_id, terms, by, source)
         if made.id != rule.id and (await tx.rules.require(rule.id)).state is rule.state:
-            await save_rules(tx, [_ended(tx, rule, RuleState.REPLACED, by, "edited")], [rule], by)
+            await save_rules(tx, [rule.end(RuleState.REPLACED, tx.today, by.name, "Edited.")], [rule], by)
         return made
 
 
@@ -97,7 +97,7 @@ async def revoke_rule(desk: Desk, books_id: str, rule_id: str, by: Person) -> tu
     """Returns the rule and the bills that stand as it decided them, which a controller may want to look at again."""
     async with acting(desk.db, books_id, by, "revoke a rule") as tx:
         rule = await _standing_rule(tx, rule_id, by)
-        await save_rules(tx, [_ended(tx, rule, RuleState.REVOKED, by, "revoked")], [rule], by)
+        await save_rules(tx, [rule.end(RuleState.REVOKED, tx.today, by.name, "Revoked.")], [rule], by)
         decided = await tx.bills.many((await tx.rules.uses(rule.id))[:5000])
         return rule, [bill for bill in decided if bill.automatic and bill.status is not Status.REVIEW]
 
@@ -125,10 +125,6 @@ async def _standing_rule(tx: Tx, rule_id: str, by: Person) -> Rule:
     if rule.state in (RuleState.REVOKED, RuleState.REPLACED):
         raise Refusal(f"That rule has already been {rule.state}.")
     return rule
-
-
-def _ended(tx: Tx, rule: Rule, state: RuleState, by: Person, because: str) -> Rule:
-    return rule.but(state=state, ended=tx.today, ended_by=by.name, ended_because=because)
 
 
 async def _ask_model(desk: Desk, note: str, findings: Sequence[Finding], currency: str) -> Terms | None:

@@ -33,7 +33,8 @@ def read_history(path: Path, types: Mapping[str, type[Event]]) -> list[Entry]:
 
 
 def parse_history(lines: Iterable[str], types: Mapping[str, type[Event]]) -> list[Entry]:
-    entries, problems, sequence = [], [], _Sequence()
+    entries, sequence = [], _Sequence()
+    problems: list[str] = []
     for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue

@@ -178,7 +178,7 @@ def sample_history(seed: int = SEED) -> list[str]:
     for name, (habit, interval) in VENDORS.items():
         for draft in _drafts(name, habit, interval, dice):
             events += _events(name, draft, f"PO-{next(orders)}", dice)
-    events.sort(key=lambda event: event.get("received", event["date"]))
+    events.sort(key=lambda event: event.get("received") or event["date"])
     for number, event in enumerate((event for event in events if event["type"] == "invoice"), start=1):
         event["id"] = f"s{number:03}"
     opening: list[Json] = [

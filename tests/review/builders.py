@@ -101,4 +101,5 @@ def kinds(case):
 
 
 def decided(case, *memories, advice=None):
-    return decide(case, examine(case), Recall(memories=memories or (memory(),)), advice or Advice())
+    lessons = [memory(id=r.id, outcome=r.terms.outcome, rule_ids=[r.id]) for r in case.rules if not r.terms.limit]
+    return decide(case, examine(case), Recall(memories=memories or (memory(), *lessons)), advice or Advice())

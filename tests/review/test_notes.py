@@ -155,7 +155,8 @@ def test_conditions_that_no_check_can_verify_are_named(note, conditions):
         ("Their receipts are always late, just hold", "Hold invoices with goods not yet received."),
         (
             "Large invoices are fine when the PO matches",
-            "Approve invoices with a total above the vendor's threshold and a matching order, up to the automatic limit.",
+            "Approve invoices with a total above the vendor's threshold and a matching order, "
+            "up to the automatic limit.",
         ),
     ],
 )

@@ -110,7 +110,9 @@ def test_a_ban_adopted_from_a_note_replaces_the_allowance():
 
 
 def test_the_most_cautious_rule_decides_and_the_draft_asks_only_for_what_is_disputed():
-    hold = decided(with_freight(40, price=11, rules=[UP_TO_8, rule("price", "hold")])).hold
+    ban = rule("price", "hold")
+    lesson = memory(id="ban", outcome="hold", rule_ids=[ban.id])
+    hold = decided(with_freight(40, price=11, rules=[UP_TO_8, ban]), memory(), lesson).hold
     assert hold.awaits == "credit_note"
     assert "credit note for $100.00" in hold.draft
     assert "Freight" not in hold.draft
@@ -241,7 +243,7 @@ def test_whatever_was_taught_a_bill_that_a_person_just_refused_would_not_be_appr
         case = with_freight(freight, rules=list(known.values()))
         changed = learnt(case, outcome, note, teach=teach)
         known |= {rule.id: rule for rule in changed}
-        lessons += [memory(id=source) for rule in changed for source in rule.sources]
+        lessons += [memory(id=source, outcome=rule.terms.outcome) for rule in changed for source in rule.sources]
         active = [rule.terms.outcome is Outcome.APPROVE for rule in known.values() if rule.state is RuleState.ACTIVE]
         assert len(active) == len(set(active))
         if outcome != "approve":
