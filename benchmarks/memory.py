@@ -69,7 +69,10 @@ async def measure(banks: Banks, sizes: list[int]) -> None:
 
 async def main(sizes: list[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        async with EmbeddedHindsight(Path(folder), scratch=True) as server, Banks(server.url, server.api_key) as banks:
+        async with (
+            EmbeddedHindsight(Path(folder), scratch=True) as server,
+            Banks(server.url, server.api_key, exact=True) as banks,
+        ):
             await measure(banks, sizes)
 
 

@@ -207,9 +207,11 @@ def _limit(quoted: str | None, note: str, *, percent: bool) -> Decimal | None:
 
 
 def _figures(text: str) -> list[tuple[Decimal, bool]]:
-    """Each figure that reads one way only, and whether it is a percentage."""
+    """Each figure, and whether it is a percentage."""
     figures = []
     for figure in _FIGURE.finditer(text):
         with suppress(Refusal):
-            figures.append((parse_amount(figure["digits"]), bool(figure["percent"])))
+            # A limit on money has no thousandths, so "10.000" is ten thousand, as "10,000" is.
+            mark = "," if "." in figure["digits"] and not figure["percent"] else "."
+            figures.append((parse_amount(figure["digits"], decimal_mark=mark), bool(figure["percent"])))
     return figures

@@ -26,8 +26,13 @@ _REFERENCE_LABEL = re.compile(
     re.IGNORECASE,
 )
 _CURRENCY = re.compile(r"(?:[$€£¥₹]|\b(?:Rs\.?|INR|USD|EUR|GBP|JPY|IDR|VND|KRW))\s?$")
+# Not accounts, although they hold long numbers: hexadecimal ids, Slack's links, and references like SL/2025-26/04412.
+_IDENTIFIER = re.compile(
+    r"\b(?=\d*[a-f])(?![a-f]+\d+\b)[0-9a-f]{20,64}\b|/p\d{16}\b|"
+    r"\b[A-Z]{1,6}[-/](?:20\d\d|\d\d-\d\d)(?:[-/]\d{1,6}){1,2}\b(?![-/]\d)"
+)
 _DATE = r"(?:19|20)\d\d([-./])[01]?\d\1[0-3]?\d|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d"
-_AMOUNT = r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|\d{1,3}(?:[.\s]\d{3})+,\d\d?|\d{1,3}(?:\.\d{3})+|\d+[.,]\d{1,4}"
+_AMOUNT = r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|\d{1,3}(?:[.\s]\d{3})+,\d\d?|\d{1,3}(?:\.\d{3})+|\d+[.,]\d{1,4}|\d{10}\.\d{6}"
 _DATE_OR_AMOUNT = re.compile(rf"(?<![\d.,/-])(?:{_DATE}|{_AMOUNT})(?![-.,/]?\d)")
 
 
@@ -37,7 +42,9 @@ def mask_accounts(text: str, *, keep: Collection[str | None] = ()) -> str:
     Amounts, dates and numbers that are labelled as an invoice's or an order's stay. So do the references in `keep`.
     """
     kept = {digits for reference in keep if reference for digits in _NUMBER.findall(reference)}
-    return _NUMBER.sub(lambda number: _mask_number(number, kept), _mask_ibans(text))
+    text = _mask_ibans(text)
+    named = {place for identifier in _IDENTIFIER.finditer(text) for place in range(*identifier.span())}
+    return _NUMBER.sub(lambda number: number[0] if number.end() - 1 in named else _mask_number(number, kept), text)
 
 
 def _mask_ibans(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime as dt
+import json
 import re
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -46,7 +47,11 @@ class Banks:
     # Whether the server has a language model, as of the last time that it was reached.
     can_reflect = False
 
-    def __init__(self, url: str, api_key: str | None, *, recall_seconds: float = RECALL_SECONDS) -> None:
+    def __init__(
+        self, url: str, api_key: str | None, *, exact: bool = False, recall_seconds: float = RECALL_SECONDS
+    ) -> None:
+        """`exact` says that the server's search misses nothing, as the embedded one's does. It saves a call."""
+        self._exact = exact
         self._client = Hindsight(url.rstrip("/"), api_key=api_key, timeout=WRITE_SECONDS, max_attempts=1)
         self._recall_seconds = recall_seconds
         self._created: set[str] = set()
@@ -88,7 +93,7 @@ class Banks:
                 await self._client.documents.delete_document(bank, memory_id)
 
     async def empty(self, bank: str) -> None:
-        """Forget everything. The bank's settings stay, since other workers will not send them again."""
+        """Forget everything. The bank is made again at once, since other workers will not send its settings."""
         async with _reaching(WRITE_SECONDS):
             with suppress(NotFoundException):
                 await self._client.adelete_bank(bank)
@@ -105,7 +110,14 @@ class Banks:
         self, bank: str, query: str, *, tags: Sequence[str], any_of: Sequence[str] = (), limit: int = 20
     ) -> list[str]:
         """Ids of memories with all of `tags` and, if any are given, one of `any_of`. The best fit comes first."""
-        return list(await self.similarities(bank, query, tags=tags, any_of=any_of, limit=limit))
+        async with _reaching(self._recall_seconds):
+            ids = list(await self.similarities(bank, query, tags=tags, any_of=any_of, limit=limit))
+            if len(ids) < limit and not self._exact:
+                # An approximate index gives up after some thousands of nearer memories. A listing never does.
+                scopes = [[*tags, one] for one in any_of] or [list(tags)]
+                for listed in await asyncio.gather(*(self._list(bank, scope, limit) for scope in scopes)):
+                    ids += listed
+        return list(dict.fromkeys(ids))[:limit]
 
     async def similarities(
         self, bank: str, query: str, *, tags: Sequence[str], any_of: Sequence[str] = (), limit: int = 20
@@ -122,15 +134,7 @@ class Banks:
 
     async def observations(self, bank: str, query: str, *, tags: Sequence[str], limit: int = 5) -> list[Reflection]:
         """What Hindsight has concluded by itself about a vendor or a product. None without a language model."""
-        found = await self._search(bank, query, tags, (), types=["observation"], include_source_facts=True)
-        if found is None:
-            return []
-        facts = found.source_facts or {}
-        concluded = [
-            Reflection(text=hit.text, memory_ids=_ids(facts.get(fact) for fact in hit.source_fact_ids or ()))
-            for hit in found.results
-        ]
-        return [observation for observation in concluded if observation.memory_ids][:limit]
+        return [found for found in (await self._observations(bank, query, tags)).values() if found.memory_ids][:limit]
 
     async def reflect(self, bank: str, query: str, *, tags: Sequence[str]) -> Reflection:
         """Have Hindsight's language model answer from the memories that have all of `tags`."""
@@ -140,8 +144,28 @@ class Banks:
             answer = await self._client.areflect(
                 bank, _words(query), **scope, include_facts=True, exclude_mental_models=True
             )
-        sources = answer.based_on.memories if answer.based_on else None
-        return Reflection(text=mask_accounts(answer.text), memory_ids=_ids(sources or ()))
+        cited = (answer.based_on.memories if answer.based_on else None) or []
+        sources = list(_ids(cited))
+        if any(fact.type == "observation" for fact in cited):
+            observations = await self._observations(bank, query, tags)
+            for fact in cited:
+                sources += observations[fact.id].memory_ids if fact.id in observations else ()
+        return Reflection(text=mask_accounts(answer.text), memory_ids=tuple(dict.fromkeys(sources)))
+
+    async def _observations(self, bank: str, query: str, tags: Sequence[str]) -> dict[str, Reflection]:
+        found = await self._search(bank, query, tags, (), types=["observation"], include_source_facts=True)
+        if found is None:
+            return {}
+        facts = found.source_facts or {}
+        return {
+            hit.id: Reflection(text=mask_accounts(hit.text), memory_ids=_ids(map(facts.get, hit.source_fact_ids or ())))
+            for hit in found.results
+        }
+
+    async def _list(self, bank: str, tags: Sequence[str], limit: int) -> tuple[str, ...]:
+        with suppress(NotFoundException):
+            return _ids((await self._client.alist_memories(bank, type="world", limit=limit, **_scope(tags))).items)
+        return ()
 
     async def _search(self, bank: str, query: str, tags: Sequence[str], any_of: Sequence[str], **how: Any) -> Any:
         scope = _scope(tags)
@@ -166,6 +190,8 @@ class Banks:
                     reflect_mission=MISSION,
                     # Verbatim: extraction by a model can lose a note and still report success.
                     retain_extraction_mode="chunks",
+                    # Tags do the work of keywords, whose search would double the cost of a long history.
+                    enable_text_search=False,
                     # Verbatim memories have no entities to link, and our queries are not about dates.
                     enable_graph_retrieval=False,
                     enable_temporal_retrieval=False,
@@ -194,7 +220,7 @@ async def _reaching(seconds: float) -> AsyncIterator[None]:
         raise MemoryDown(f"Hindsight {cause}.") from error
     except (aiohttp.ClientError, OSError) as error:
         raise MemoryDown("Hindsight cannot be reached.") from error
-    except (ValidationError, ValueError) as error:
+    except (ValidationError, json.JSONDecodeError) as error:
         raise MemoryDown("What answered at Hindsight's address is not Hindsight.") from error
 
 

@@ -34,7 +34,7 @@ LIBRARIES = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "FASTMCP_CHECK_FOR_UPDATES": "off",
     "TRANSFORMERS_VERBOSITY": "error",
-    # A second thread spins between our short texts, on a core that the bot needs.
+    # Our texts are too short to gain from a second thread, and the bot needs the other core.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
@@ -58,9 +58,7 @@ SERVER = {
     "DB_POOL_MAX_SIZE": "20",
     "DB_POOL_SLOW_ACQUIRE_THRESHOLD_SECONDS": "0",
     "DB_SESSION_SETUP_ON_ACQUIRE": "false",
-    "MEMORIES_EXTENSION": "bot.memory.unlinked:UnlinkedMemories",
-    # Never build an approximate index: the tags narrow a search to one vendor, and that is searched exactly.
-    "VECTOR_INDEX_MIN_ROWS": "2000000000",
+    "MEMORIES_EXTENSION": "bot.memory.exact:ExactMemories",
     "RECALL_BUDGET_FIXED_LOW": str(FEW),
     "RERANKER_MAX_CANDIDATES": "1000",
     "GZIP_MIN_SIZE": "-1",
@@ -82,7 +80,8 @@ def environment(model: Path, groq: GroqAccess | None) -> dict[str, str]:
             "LLM_MODEL": groq.model,
             "LLM_GROQ_SERVICE_TIER": "on_demand",
             "LLM_REASONING_EFFORT": "low",
-            "LLM_STRICT_SCHEMA": "true",
+            # Hindsight's schemas use keywords that Groq's strict mode does not take.
+            "LLM_STRICT_SCHEMA": "false",
             "LLM_EXTRA_BODY": '{"max_completion_tokens": 2000}',
             "RETAIN_MAX_COMPLETION_TOKENS": "4000",
             # Hindsight would hold up its start to try the key. `countersign doctor` checks it instead.
