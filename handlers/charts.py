@@ -6,6 +6,8 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from bot.domain.brief import Chart
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -20,6 +22,11 @@ async def bar_chart(title: str, labels: Sequence[str], values: Sequence[float]) 
         axes.bar(range(len(values)), values, color=COLOURS[0], width=0.7)
 
     return await asyncio.to_thread(_png, title, labels, draw)
+
+
+async def spend_chart(chart: Chart) -> bytes:
+    labels = [f"{month:%b\n%Y}" if month.month == 1 or not n else f"{month:%b}" for n, month in enumerate(chart.months)]
+    return await bar_chart(chart.title, labels, [float(amount) for amount in chart.amounts])
 
 
 async def line_chart(title: str, labels: Sequence[str], series: Mapping[str, Sequence[float]]) -> bytes:

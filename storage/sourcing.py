@@ -1,6 +1,7 @@
 """Products, deliveries, deals, quotes, choices and briefs, and the sums that a brief needs."""
 
 import datetime as dt
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 from bot.domain.bill import Bill, Status
 from bot.domain.brief import Brief, Spend
 from bot.domain.document import DocumentKind
+from bot.domain.memory import Memory, MemoryKind
 from bot.domain.money import Money
 from bot.domain.sourcing import Choice, Deal, Delivery, Product, Quote
 from storage import tables
@@ -135,3 +137,9 @@ class VendorBills:
         known = (self._c.currency.is_not(None), self._c.total.is_not(None))
         query = self._tx.bills.select(self._c.currency, self._net, *columns)
         return query.where(self._mine, which, *known).group_by(self._c.currency)
+
+
+async def words_on(tx: "Tx", vendor_id: str, days: Collection[dt.date]) -> tuple[Memory, ...]:
+    """The verdicts given and the rules made for a vendor on these days."""
+    c, kinds = tables.memories.c, [MemoryKind.VERDICT.value, MemoryKind.RULE.value]
+    return await tx.memories.where(c.vendor_id == vendor_id, c.kind.in_(kinds), c.date.in_(days)) if days else ()

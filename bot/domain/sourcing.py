@@ -30,6 +30,14 @@ class Product(Value):
     apart_from: tuple[str, ...] = ()
 
 
+class Namesake(Value):
+    """Two names that may be one product or, if `joined`, that a person has said are."""
+
+    asked: Product
+    known: Product
+    joined: bool = False
+
+
 class Delivery(Value):
     """Goods that arrived. Its id is also the id of its memory."""
 
@@ -107,6 +115,8 @@ class Counter(Value):
     unit_price: Decimal | None = None
     deal: Deal | None = None
     across_suppliers: PriceRange | None = None
+    # The least that this supplier has asked for it in the last year, with no deal made.
+    quoted_before: Decimal | None = None
     # What this product has cost from anyone.
     memories: tuple[Memory, ...] = ()
     # Past prices left out for want of an exchange rate.
@@ -120,6 +130,10 @@ class Wording(Value):
     # Who wrote the text or, when there is none, why not. Empty when no model was asked.
     credit: str = ""
     sources: tuple[Memory, ...] = ()
+
+    @property
+    def byline(self) -> str:
+        return f"Worded by {self.credit}." if self.text else self.credit
 
 
 class Plan(Value):
@@ -135,14 +149,16 @@ class Plan(Value):
     memories: tuple[Memory, ...] = ()
     memory_reachable: bool = True
     strategy: Wording = Wording()
-    # Pairs of names that may be one product: the quote's, then the one on the books.
-    questions: tuple[tuple[Product, Product], ...] = ()
+    namesakes: tuple[Namesake, ...] = ()
+    # A known vendor whose name this new supplier's resembles.
+    lookalike: str | None = None
 
 
 class Quote(Value):
     id: str
     version: int = 0
     vendor: Name
+    # Empty while the supplier's name is unread.
     vendor_id: str = ""
     date: dt.date
     currency: Currency
@@ -150,6 +166,8 @@ class Quote(Value):
     delivery_fee: Cost | None = None
     # All that was read or typed: number, tax, discount, terms, validity, lead time, doubts.
     document: Document = Document()
+    # Which of supplier, currency and lines a person must confirm before a price can be agreed.
+    unsure: tuple[str, ...] = ()
     submitter: str | None = None
     thread: Thread | None = None
     plan: Plan | None = None
@@ -168,6 +186,17 @@ class Quote(Value):
         return Money(amount=amount, currency=self.currency)
 
 
+class Settlement(Value):
+    """What a buyer reports at the end of a negotiation."""
+
+    won: bool
+    # One for each line of the quote.
+    prices: tuple[Cost, ...]
+    delivery_fee: Cost | None = None
+    concession: str = ""
+    lesson: str = ""
+
+
 class Offer(Value):
     vendor: Name
     vendor_id: str = ""
@@ -176,6 +205,8 @@ class Offer(Value):
     delivery_fee: Cost = Decimal(0)
     lead_time_days: int | None = None
     quote_id: str | None = None
+    # The quote's name for the item, when that is not the name asked for.
+    item: str = ""
 
 
 class Priority(StrEnum):
@@ -221,6 +252,11 @@ class Excuse(Value):
     wordings: tuple[str, ...]
     times: int
 
+    @property
+    def words(self) -> str:
+        said = ", ".join(f'"{wording}"' for wording in self.wordings[:3])
+        return f"The same excuse {self.times} times ({self.cause}): {said}"
+
 
 class Appraisal(Value):
     """One offer, seen both ways. Amounts are in the need's currency."""
@@ -256,6 +292,7 @@ class Comparison(Value):
     # The supplier that the model recommends, and its reasons.
     advised: str | None = None
     advice: Wording = Wording()
+    namesakes: tuple[Namesake, ...] = ()
 
     @property
     def baseline(self) -> list[Appraisal]:
@@ -270,6 +307,15 @@ class Pick(Value):
     date: dt.date
 
 
+class Report(Value):
+    """What happened to an order."""
+
+    delivered: dt.date
+    rejected_percent: Percent | None = None
+    extra_cost: Cost | None = None
+    reason: str = ""
+
+
 class Choice(Value):
     """A purchase from comparison to delivery. A person picks; the bot never awards an order."""
 
@@ -280,7 +326,7 @@ class Choice(Value):
     thread: Thread | None = None
     comparison: Comparison | None = None
     pick: Pick | None = None
-    # The last day on which the bot asked what happened.
+    # The day on which the bot asked what happened.
     asked_on: dt.date | None = None
     delivery: Delivery | None = None
 

@@ -5,9 +5,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from bot.domain.base import Refusal
 from bot.domain.memory import Memory
 from bot.domain.money import Money, Rate
-from bot.domain.sourcing import Basis, Counter, Deal, Plan, PriceRange, Quote, QuoteLine, day, figure, price, total
+from bot.domain.sourcing import (
+    Basis,
+    Counter,
+    Deal,
+    Plan,
+    PriceRange,
+    Quote,
+    QuoteLine,
+    Settlement,
+    counted,
+    day,
+    figure,
+    price,
+    total,
+)
 
 # Older prices count only when there is no newer one.
 CURRENT = dt.timedelta(days=3 * 365)
@@ -66,12 +81,16 @@ def _counter(quote: Quote, line: QuoteLine, market: Market, worth: Mapping[str, 
     refused = [
         Asked(d.vendor_id, d.date, Money(amount=d.final_price, currency=d.currency)) for d in market.deals if not d.won
     ]
-    asked = [*market.asked, *refused]
+    asked = [p for p in [*market.asked, *refused] if p.vendor_id != quote.vendor_id]
+    before = [p for p in [*market.asked, *refused] if p.vendor_id == quote.vendor_id and quote.date - p.date <= STALE]
     usable = [[p for p in kind if p.unit_price.currency in worth and p.unit_price.amount] for kind in (settled, asked)]
     counter = Counter(
         line=line,
         basis=Basis.NONE,
         memories=tuple(market.memories),
+        quoted_before=min(
+            (p.unit_price.amount for p in before if p.unit_price.currency == quote.currency), default=None
+        ),
         unconverted=sum(p.unit_price.currency not in worth for p in [*settled, *asked]),
     )
     if prices := usable[0] or usable[1]:
@@ -136,6 +155,9 @@ def _on_price(quote: Quote, counter: Counter) -> str:
         elif deal.quantity and line.quantity < deal.quantity:
             tactic += f", but on {figure(deal.quantity)}, so expect resistance on a smaller order"
         return tactic + (f". That was in {deal.date:%b %Y}; prices may have moved." if _old(quote, deal) else ".")
+    if counter.quoted_before and counter.quoted_before < line.unit_price:
+        before = price(counter.quoted_before, quote.currency)
+        return f"They offered {line.item} at {before} within the last year; ask what has changed."
     if spread is None:
         return ""
     lowest = f"the lowest price {'settled' if spread.settled else 'quoted'} across suppliers"
@@ -168,3 +190,30 @@ def _reply(quote: Quote, counters: Sequence[Counter], fee: Decimal | None) -> st
         request = "\n".join(["Before we decide, could you offer:", *(f"- {ask}" for ask in asks)])
     number = f" {quote.document.number}" if quote.document.number else ""
     return f"Dear {quote.vendor},\n\nThank you for your quote{number}. {request}\n\nKind regards"
+
+
+def deals_of(quote: Quote, outcome: Settlement, date: dt.date) -> list[Deal]:
+    """One for each line. The concession and the lesson are told once, with the first."""
+    if len(outcome.prices) != len(quote.lines):
+        raise Refusal(f"The quote has {counted(len(quote.lines), 'line')}; give a final price for each.")
+    return [
+        Deal(
+            id=f"{quote.id}-{number}",
+            vendor=quote.vendor,
+            vendor_id=quote.vendor_id,
+            item=line.item,
+            product_id=line.product_id,
+            date=date,
+            quantity=line.quantity,
+            currency=quote.currency,
+            won=outcome.won,
+            quoted_price=line.unit_price,
+            final_price=final,
+            quoted_delivery_fee=quote.delivery_fee,
+            final_delivery_fee=outcome.delivery_fee,
+            concession="" if number else outcome.concession,
+            lesson="" if number else outcome.lesson,
+            link=quote.thread.link if quote.thread else None,
+        )
+        for number, (line, final) in enumerate(zip(quote.lines, outcome.prices, strict=True))
+    ]

@@ -100,7 +100,7 @@ def _appraise(
         reject_cost=_coins(goods * Decimal(str(rejected)) / 100, need),
         risk=risk if deliveries or risk is Risk.HIGH else Risk.UNKNOWN,
         grounds=grounds,
-        excuses=repeated_excuses(_excuses(deliveries)) if experience.recalled else (),
+        excuses=repeated_excuses(excuses_given(deliveries)) if experience.recalled else (),
         memories=_most_telling(experience.recalled, need.needed_by),
     )
 
@@ -114,30 +114,44 @@ def _rejects(deliveries: Sequence[Delivery]) -> list[Sample]:
     return [(d.due, float(d.rejected_percent)) for d in deliveries if d.rejected_percent is not None]
 
 
-def _excuses(deliveries: Sequence[Delivery]) -> list[str]:
+def excuses_given(deliveries: Sequence[Delivery]) -> list[str]:
     return [d.reason for d in deliveries if d.reason and (d.days_late or d.rejected_percent)]
 
 
 def _expected(deliveries: Sequence[Delivery], need: Need, family: frozenset[str]) -> tuple[float, float, str]:
-    blamed = blames_the_season(_excuses(deliveries))
-    late = forecast([(d.due, d.days_late) for d in deliveries], need.needed_by, blamed_on_season=blamed)
+    late, rejected = _forecasts(deliveries, need.needed_by, family)
+    pattern = _clearer(late, rejected)
+    grounds = _grounds(deliveries, pattern)
+    if pattern.season:
+        inside = need.needed_by.month in pattern.season
+        grounds = f"{need.needed_by:%B} is {'in' if inside else 'outside'} its bad season. {grounds}"
+    return late.expected, rejected.expected, grounds
+
+
+def pattern_of(deliveries: Sequence[Delivery], today: dt.date) -> str:
+    """A supplier's record, split by its bad season or its change of ways if it has one."""
+    return _grounds(deliveries, _clearer(*_forecasts(deliveries, today, frozenset())))
+
+
+def _forecasts(deliveries: Sequence[Delivery], when: dt.date, family: frozenset[str]) -> tuple[Forecast, Forecast]:
+    blamed = blames_the_season(excuses_given(deliveries))
+    late = forecast([(d.due, d.days_late) for d in deliveries], when, blamed_on_season=blamed)
     rejects = _rejects([d for d in deliveries if d.product_id in family])
     if len(rejects) < ENOUGH_OF_PRODUCT:
         rejects = _rejects(deliveries)
-    rejected = forecast(rejects, need.needed_by, blamed_on_season=blamed) if rejects else Forecast(0)
-    pattern = late if late.season or late.changed else rejected
-    return late.expected, rejected.expected, _grounds(deliveries, pattern, need.needed_by)
+    return late, forecast(rejects, when, blamed_on_season=blamed) if rejects else Forecast(0)
 
 
-def _grounds(deliveries: Sequence[Delivery], pattern: Forecast, when: dt.date) -> str:
+def _clearer(late: Forecast, rejected: Forecast) -> Forecast:
+    return late if late.season or late.changed else rejected
+
+
+def _grounds(deliveries: Sequence[Delivery], pattern: Forecast) -> str:
     if pattern.season:
         inside = [d for d in deliveries if d.due.month in pattern.season]
         outside = [d for d in deliveries if d.due.month not in pattern.season]
         months = ", ".join(calendar.month_abbr[month] for month in _in_order(pattern.season))
-        return (
-            f"{when:%B} is {'in' if when.month in pattern.season else 'outside'} its bad season. "
-            f"In {months}: {record(inside)}. Otherwise: {record(outside)}."
-        )
+        return f"In {months}: {record(inside)}. Otherwise: {record(outside)}."
     if pattern.changed:
         since = [d for d in deliveries if d.due >= pattern.changed]
         before = [d for d in deliveries if d.due < pattern.changed]

@@ -45,7 +45,8 @@ def test_a_deal_on_another_product_is_a_tactic_but_no_price():
 
 def test_a_lost_negotiation_is_not_a_price_that_they_accepted():
     answer = planned(a_quote(), a_deal(won=False))
-    assert answer.counters[0].unit_price is None and not answer.counters[0].across_suppliers.settled
+    assert (answer.counters[0].basis, answer.counters[0].unit_price) == (Basis.NONE, None)
+    assert "They offered Microcontroller at ₹178.00" in answer.tactics[0]
     assert any("no deal" in tactic for tactic in answer.tactics)
 
 
