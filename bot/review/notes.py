@@ -236,6 +236,12 @@ def _is_limit(note: str, figure: re.Match[str], before: str, after: str, *, rest
     return bool(_LIMIT_AFTER.match(after)) and not _DENIED.search(around) and not _OVERRUN.search(around)
 
 
+def disowned(note: str, size: Decimal) -> bool:
+    """Whether the note has this figure only as a wish, a thing of the past, or something else altogether."""
+    places = [clause for clause in clauses(note) if any(_size(figure) == size for figure in _FIGURE.finditer(clause))]
+    return bool(places) and all(_NOT_OURS.search(clause) or ONE_OFF.search(clause) for clause in places)
+
+
 def mentions_money(note: str) -> bool:
     return any(figure["before"] or figure["after"] for figure in _FIGURE.finditer(note[:LONGEST_NOTE]))
 

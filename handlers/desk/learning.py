@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from bot.advisor.invoices import rule_from_note
 from bot.authority import require_approver, require_insider
@@ -14,6 +15,7 @@ from bot.domain.outcome import Outcome
 from bot.domain.policy import Person
 from bot.domain.rule import Rule, RuleState, Terms
 from bot.domain.views import RuleView
+from bot.review.notes import disowned, stated_limit
 from bot.review.rules import adopt, propose, terms_in_note, validate
 from handlers.desk.bills import reconsider_waiting
 from handlers.desk.dossier import gather
@@ -31,10 +33,10 @@ async def proposal(desk: Desk, books_id: str, bill_id: str, outcome: Outcome, no
         dossier = await gather(tx, await tx.bills.require(bill_id))
     findings, currency = dossier.bill.findings, dossier.bill.document.currency
     proposed = propose(dossier, findings, outcome, note) if dossier.vendor else ()
-    if proposed and currency and terms_in_note(note, findings, currency) is None:
-        if read := await _ask_model(desk, note, findings, currency):
-            return tuple(_with_limit(terms, read) for terms in proposed)
-    return proposed
+    # The model is asked only about a note whose limit we could not read ourselves.
+    unread = [terms for terms in proposed if not stated_limit(note, terms.kind, currency)]
+    read = await _ask_model(desk, note, findings, currency) if unread and currency else None
+    return tuple(_with_limit(terms, read) if read and terms in unread else terms for terms in proposed)
 
 
 async def rule_stated(desk: Desk, note: str, findings: Sequence[Finding], currency: str) -> Terms | None:
@@ -128,12 +130,15 @@ async def _standing_rule(tx: Tx, rule_id: str, by: Person) -> Rule:
 
 
 async def _ask_model(desk: Desk, note: str, findings: Sequence[Finding], currency: str) -> Terms | None:
+    """The model's reading of a note, if it is a possible rule and its limit is one that the note could mean."""
     if desk.advisor is None or not note.strip():
         return None
-    try:
-        return await asyncio.wait_for(rule_from_note(desk.advisor, note, findings, currency), MODEL_SECONDS)
-    except TimeoutError:
-        return None
+    with suppress(TimeoutError, Refusal):
+        if terms := await asyncio.wait_for(rule_from_note(desk.advisor, note, findings, currency), MODEL_SECONDS):
+            validate(terms)
+            limits = (terms.max_percent, terms.max_amount.amount if terms.max_amount else None)
+            return None if any(limit and disowned(note, limit) for limit in limits) else terms
+    return None
 
 
 def _with_limit(terms: Terms, read: Terms) -> Terms:

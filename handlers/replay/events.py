@@ -5,7 +5,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from bot.domain.base import Refusal
 from bot.domain.document import Document, DocumentKind, Line, Tax
@@ -33,6 +33,12 @@ def _date(value: Any) -> Any:
         raise ValueError(str(refusal)) from None
 
 
+def _named(name: str) -> str:
+    if not any(map(str.isalnum, name)):
+        raise ValueError("it needs a letter or a digit")
+    return name
+
+
 def _word(value: Any) -> Any:
     return value.strip().lower().replace(" ", "_") if isinstance(value, str) else value
 
@@ -41,7 +47,7 @@ Figure = Annotated[Decimal, BeforeValidator(_amount), Field(gt=-LARGEST_AMOUNT, 
 Positive = Annotated[Figure, Field(ge=0)]
 Day = Annotated[dt.date, BeforeValidator(_date)]
 Days = Annotated[int, Field(ge=0, le=3650)]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=300)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=300), AfterValidator(_named)]
 Code = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$")]
 
 

@@ -54,8 +54,9 @@ class Stage:
 async def scratch_settings() -> AsyncIterator[Settings]:
     """A folder and a Hindsight server that end with the replay. Nothing is taken from the environment."""
     with TemporaryDirectory(prefix="countersign-replay-") as folder:
-        async with EmbeddedHindsight(Path(folder) / "hindsight", scratch=True) as server:
-            yield Settings(home=Path(folder), hindsight_url=server.url, hindsight_api_key=server.api_key)
+        # Started here, so that it spares itself durable writes. Each desk in this folder then joins it.
+        async with EmbeddedHindsight(Path(folder) / "hindsight", scratch=True):
+            yield Settings(home=Path(folder))
 
 
 @asynccontextmanager
