@@ -130,6 +130,11 @@ class ReadingLesson(Value):
     day_first: bool | None = None
     currency: Currency | None = None
     labels: dict[str, str] = {}  # noqa: RUF012 (field name to the label that it stands beside)
+    # Where the page does not print the vendor's name: what was read in its place, and the page's unchanging words.
+    misread_as: str | None = None
+    stationery: tuple[str, ...] = ()
+    # What the vendor's papers are, by the title that they carry.
+    kinds: dict[str, DocumentKind] = {}  # noqa: RUF012
 
 
 class ReadingHints(Value):

@@ -1,0 +1,157 @@
+"""The account to be paid, and tax ids, each tried against its check digits."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from stdnum import iban
+from stdnum.eu import vat as eu_vat
+from stdnum.gb import vat as gb_vat
+from stdnum.in_ import gstin
+
+from bot.domain.vendor import account_key
+from bot.reading.numbers import CLEAR_PRINT
+from bot.reading.page import Phrase, Span
+from bot.reading.paper import Found, Paper, value_of
+from bot.reading.vocabulary import Role
+
+_IBAN_LENGTHS = {
+    15: "NO", 16: "BE", 18: "DK FI NL FO GL", 19: "SI MK", 20: "AT EE LT LU BA KZ", 21: "CH HR LI LV",
+    22: "BG BH DE GB GE IE ME RS CR", 23: "AE GI IL OM", 24: "AD CZ ES MD PK RO SA SE SK TN", 25: "PT", 26: "IS TR",
+    27: "FR GR IT MC SM", 28: "AL AZ CY DO GT HU LB PL", 29: "BR EG QA UA", 30: "JO KW MU", 31: "MT",
+}  # fmt: skip
+_LENGTH_OF = {country: length for length, countries in _IBAN_LENGTHS.items() for country in countries.split()}
+_IBAN = re.compile(r"(?:(?<![A-Za-z\d])|(?<=IBAN))([A-Z]{2}) ?[\dO]{2}(?:[ \-\n]?[A-Z\d]){10,32}")
+_ACCOUNT = re.compile(r"(?:is )?(\d(?:[ \-]?\d){5,21})(?![\d/]|[.,]\d)")
+_BANKING = re.compile(
+    r"bank|banc|ifs ?c|sort code|routing|\baba\b|\bbsb\b|swift|\bbic\b|\bblz\b|neft|rtgs|\bach\b|\bwire\b"
+)
+_DEBITED = re.compile(
+    r"\b(?:ihrem|your|votre|uw|su) (?:bank ?)?(?:konto|account|compte|rekening|cuenta)|mandat|abgebucht"
+)
+_GSTIN = re.compile(r"(?<![A-Z\d])[\dO]{2}[A-Z\d]{5}[\dO]{4}[A-Z\d]{2}[Z2][A-Z\d](?![A-Z\d])")
+_TAX_ID = re.compile(r"(?:[A-Z]{1,3}[ -]?)?\d(?:[ ./-]?[\dA-Z]){6,17}(?![\da-z]|[,.]\d\d\b)")
+_THEIRS = re.compile(r"\b(?:your|customer|client|buyer|party|recipient|ihre|kunden?|votre|uw|klant|cliente)\b")
+_AS_DIGITS = str.maketrans("OIlSBZ", "011582")
+_AS_LETTERS = str.maketrans("01582", "OISBZ")
+
+
+def iban_holds(account: str) -> bool:
+    return bool(iban.is_valid(account, check_country=False))
+
+
+def is_iban(account: str) -> bool:
+    return account[:2] in _LENGTH_OF and account[2:4].isdigit() and len(account) >= 15
+
+
+def _ibans(paper: Paper) -> Iterator[tuple[str, Span]]:
+    position = 0
+    while match := _IBAN.search(paper.text, position):
+        position = match.start() + 4
+        if match[1] not in _LENGTH_OF:
+            continue
+        span, length = paper.span(*match.span()), _LENGTH_OF[match[1]]
+        printed = account_key(span.text)
+        # One that wraps goes on under its first line.
+        tails = ["", *(account_key(one.text) for one in [*span.phrase.after()[:1], *span.phrase.below(0.8)][:2])]
+        spellings = [(printed + tail)[:length] for tail in tails] + [account_key(match[0])[:length]]
+        if span.phrase.page.scanned:
+            spellings += [one[:2] + one[2:].replace("O", "0") for one in spellings]
+            spellings += [
+                one[:2] + one[2:8].replace("O", "0")[:2] + one[4:8] + one[8:].translate(_AS_DIGITS) for one in spellings
+            ]
+        valid = next((one for one in spellings if len(one) == length and iban_holds(one)), None)
+        before = [span.phrase.folded[: span.start], *(one.folded for one in span.phrase.before()[:1])]
+        if valid or (len(printed) >= 14 and (len(printed) == length or any("iban" in text[-20:] for text in before))):
+            yield valid or account_key(re.sub(r" (?:BIC|SWIFT).*", "", span.text)), span
+            position = match.start() + len(span.text[:length])
+
+
+def _account_in(span: Span) -> Span | None:
+    match = _ACCOUNT.match(span.phrase.text, span.start)
+    return Span(span.phrase, *match.span(1)) if match else None
+
+
+def _near_a_bank(phrase: Phrase) -> bool:
+    """An "account number" with no bank near it is the customer's own, with the vendor."""
+    rows = phrase.page.rows[max(phrase.row - 5, 0) : phrase.row + 6]
+    return any(
+        _BANKING.search(other.folded) and abs(other.middle - phrase.middle) < 6 * phrase.height
+        for row in rows
+        for other in row
+    )
+
+
+def accounts_in(paper: Paper) -> dict[str, Span]:
+    """Every account that the paper offers for payment, IBANs first."""
+    found: dict[str, Span] = {}
+    for account, span in _ibans(paper):
+        if not _DEBITED.search(span.phrase.folded[: span.start]):
+            found.setdefault(account, span)
+    for label in paper.labelled(Role.ACCOUNT):
+        if (number := value_of(label, _account_in)) and _near_a_bank(label.phrase):
+            digits = account_key(number.text)
+            if not any(digits.lstrip("0") in account for account in found):
+                found[digits] = number
+    return found
+
+
+def checked_account(account: str) -> Found[str]:
+    if is_iban(account) and not iban_holds(account):
+        return Found(account, unsure="The IBAN's check digits do not hold.", candidates=[account])
+    return Found(account)
+
+
+def find_account(paper: Paper) -> Found[str]:
+    accounts = accounts_in(paper)
+    if not accounts:
+        return Found()
+    # Of several, the first is the one to be paid: whoever confirms it for the vendor sees this one.
+    account, span = next(iter(accounts.items()))
+    found = checked_account(account)
+    found.place = span.place()
+    if not is_iban(account) and span.confidence < CLEAR_PRINT:
+        found.unsure, found.candidates = "The account number is hard to make out in the scan.", [account]
+    return found
+
+
+def _tax_id_in(span: Span) -> Span | None:
+    match = _TAX_ID.match(span.phrase.text, span.start)
+    if match is None or re.fullmatch(r"[\d ,.]+[.,]\d\d", match[0]) or sum(map(str.isdigit, match[0])) < 6:
+        return None
+    return Span(span.phrase, match.start(), match.start() + len(re.sub(r"(?: -)? [A-Z]{2,}.*| -.*", "", match[0])))
+
+
+def _holds(tax_id: str) -> bool:
+    return bool(gstin.is_valid(tax_id) or eu_vat.is_valid(tax_id) or (tax_id[:2] == "GB" and gb_vat.is_valid(tax_id)))
+
+
+def _from_scan(tax_id: str, span: Span) -> str | None:
+    """A misread id would make a known vendor look new, so one that fails its check digits is left out."""
+    if _GSTIN.fullmatch(tax_id):
+        letters, digits = tax_id.translate(_AS_LETTERS), tax_id.translate(_AS_DIGITS)
+        tax_id = digits[:2] + letters[2:7] + digits[7:11] + letters[11] + digits[12] + "Z" + tax_id[14]
+        return tax_id if _holds(tax_id) else None
+    return tax_id if _holds(tax_id) or span.confidence > 0.95 else None
+
+
+def find_tax_ids(paper: Paper, buyer_block: Collection[Phrase], own: Collection[str]) -> tuple[Found[str], str | None]:
+    """The seller's tax id and the buyer's."""
+    spans = [paper.span(*match.span()) for match in _GSTIN.finditer(paper.text) if not match[0][2:7].isdigit()]
+    spans = [span for span in spans if span.text[2:7].isalpha() or span.phrase.page.scanned]
+    said = {span: span.phrase.folded[max(span.start - 30, 0) : span.start] for span in spans}
+    # A VAT id goes before a national registration number.
+    for label in sorted(paper.labelled(Role.TAX_ID), key=lambda label: label.key.startswith(("siret", "steuer"))):
+        if span := value_of(label, _tax_id_in):
+            said[span] = label.phrase.folded[max(label.span.start - 15, 0) : label.rest.start]
+    ours = {account_key(tax_id) for tax_id in own}
+    sellers: dict[str, Span] = {}
+    buyers: list[str] = []
+    for span, words in said.items():
+        printed = account_key(span.text)
+        if tax_id := _from_scan(printed, span) if span.phrase.page.scanned else printed:
+            if tax_id in ours or span.phrase in buyer_block or _THEIRS.search(words):
+                buyers.append(tax_id)
+            else:
+                sellers.setdefault(tax_id, span)
+    seller = next((Found(one, span.place()) for one, span in sellers.items() if one not in buyers), Found[str]())
+    return seller, next(iter(buyers), None)

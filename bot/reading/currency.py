@@ -1,0 +1,99 @@
+"""The currency that a paper's total is in."""
+
+import re
+from collections import Counter
+
+from bot.parsing.amounts import CURRENCY, CURRENCY_CODES, currency_in, currency_of
+from bot.reading.countries import Countries, currencies_of
+from bot.reading.page import Span
+from bot.reading.paper import Found, Paper, value_of
+from bot.reading.totals import Totals
+from bot.reading.vocabulary import Role
+
+# Signs that several currencies share, the commonest first.
+_SHARED = {
+    "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"),
+    "¥": ("JPY", "CNY"),
+    "rs": ("INR", "PKR", "LKR", "NPR", "MUR"),
+}
+_NAMED = {
+    "us dollar": "USD", "u.s. dollar": "USD", "canadian dollar": "CAD", "australian dollar": "AUD",
+    "singapore dollar": "SGD", "zealand dollar": "NZD", "sterling": "GBP", "indian rupee": "INR", "swiss franc": "CHF",
+}  # fmt: skip
+_RUPEES_ABROAD = {"pakistan": "PKR", "sri lanka": "LKR", "nepal": "NPR", "mauritius": "MUR"}
+# Codes that are also words or common abbreviations count only beside a figure or a label.
+_ALSO_WORDS = frozenset(
+    ("ALL", "TOP", "CUP", "PEN", "TRY", "MAD", "SOS", "BOB", "GEL", "MOP", "PHP", "AMD", "RM", "RP")
+)
+
+
+def find_currency(
+    paper: Paper, totals: Totals, countries: Countries, usual: str | None, taught: str | None
+) -> Found[str]:
+    """`usual`, the books' own currency, is only a candidate. `taught` settles whatever the page leaves open."""
+    total, label = (totals.best.entry.figure, totals.best.entry.label) if totals.best else (None, "")
+    figures = totals.figures
+    place = total.span.place() if total else None
+    stated = [code for one in paper.labelled(Role.CURRENCY) if one.leads and (code := value_of(one, _opening_code))]
+    beside = [total.sign] if total and total.sign else []
+    beside += [sign for sign in CURRENCY.findall(label) if sign.upper() not in _ALSO_WORDS]
+    if total:
+        nearby = [*total.span.phrase.after()[:1], *total.span.phrase.before()[:1], *total.span.phrase.below(0.8)]
+        beside += [sign for one in nearby[:3] if CURRENCY.fullmatch(sign := one.text.strip("(). "))]
+        beside += [figure.sign for figure in figures if figure.sign and figure.value == total.value]
+    counted = Counter(figure.sign for figure in figures if figure.sign and figure.sign.upper() not in _ALSO_WORDS)
+    signs = beside or [sign for sign, _ in counted.most_common()]
+    exact = list(dict.fromkeys(currency_of(sign) for sign in signs if sign.lower() not in _SHARED))
+    shared = next((_SHARED[sign.lower()] for sign in signs if sign.lower() in _SHARED), None)
+    if shared and not (exact and (exact[0] in shared or signs[0].lower() not in _SHARED)):
+        named = [code for code in stated or _mentioned(paper) if code in shared or (stated and shared[0] == "USD")]
+        if taught and len(named) != 1 and taught not in ("EUR", "GBP"):
+            return Found(taught, place)
+        return _among(shared, named, paper, countries, usual, Found(place=place))
+    codes = exact[:1] if beside else exact
+    codes = list(dict.fromkeys(codes + stated[:1] if not beside else codes)) or _mentioned(paper)
+    if len(codes) == 1:
+        return Found(codes[0], place)
+    if taught and (taught in codes or not codes):
+        return Found(taught, place)
+    if codes:
+        return Found(stated[0] if stated else codes[0], place, "" if stated else "It names several currencies.", codes)
+    local = currencies_of(countries.anywhere)
+    if len(local) == 1:
+        return Found(local[0], place)
+    candidates = [*currencies_of(countries.seller), *local, *([usual] if usual else [])]
+    return Found(next(iter(candidates), None), place, "No currency is shown.", candidates)
+
+
+def _opening_code(span: Span) -> str | None:
+    return currency_in(span.text[:30])
+
+
+def _mentioned(paper: Paper) -> list[str]:
+    signs = [match[0] for match in CURRENCY.finditer(paper.text) if _is_meant(match)]
+    codes = [currency_of(sign) for sign in signs] + [code for name, code in _NAMED.items() if name in paper.folded]
+    return [code for code, _ in Counter(codes).most_common()]
+
+
+def _is_meant(match: re.Match[str]) -> bool:
+    sign, around = match[0], match.string[max(match.start() - 1, 0) : match.end() + 1]
+    if sign.upper() in _ALSO_WORDS or sign == "$" or (sign in CURRENCY_CODES and re.search(r"[-\d_]", around)):
+        return False
+    # "Euro" is also part of many a company's name.
+    return sign.lower() != "euro" or not re.match(r"[- ][A-Z]", match.string[match.end() : match.end() + 2])
+
+
+def _among(
+    shared: tuple[str, ...], named: list[str], paper: Paper, countries: Countries, usual: str | None, found: Found[str]
+) -> Found[str]:
+    abroad = [code for country, code in _RUPEES_ABROAD.items() if code in shared and country in paper.folded]
+    sellers = abroad or [code for code in currencies_of(countries.seller) if code in shared]
+    anywhere = [code for code in currencies_of(countries.anywhere) if code in shared]
+    choices = list(dict.fromkeys(named or sellers or anywhere or [shared[0], *([usual] if usual in shared else [])]))
+    # Sellers outside the United States often bill a customer there in US dollars.
+    if not named and "USD" in anywhere and "USD" not in choices:
+        choices.append("USD")
+    found.value, found.candidates = choices[0], choices
+    if len(choices) > 1:
+        found.unsure = "Its currency sign is one that several currencies share."
+    return found

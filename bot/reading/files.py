@@ -1,0 +1,173 @@
+"""What a worker does with a file: read it, picture a place in it, or learn from its correction."""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from bot.domain.base import Refusal
+from bot.domain.document import Document, DocumentKind, Doubt, Place, ReadingHints, ReadingLesson
+from bot.domain.vendor import masked
+from bot.reading import lessons, pdf
+from bot.reading.accounts import accounts_in
+from bot.reading.formats import Format, NeedsOcr, format_of
+from bot.reading.limits import MAX_SCANNED_PAGES
+from bot.reading.names import name_key
+from bot.reading.page import Page
+from bot.reading.paper import Paper, squash
+from bot.reading.printed import read_printed
+from bot.reading.splitting import split
+
+if TYPE_CHECKING:
+    from bot.reading.einvoice import EInvoice
+
+PICTURE_SIDE = 1600
+
+
+def read(data: bytes, hints: ReadingHints, *, ocr: bool) -> list[Document]:
+    """`ocr` says whether this worker may spend seconds on OCR. If it may not and has to, it raises NeedsOcr."""
+    if format_of(data) is Format.XML:
+        return [_einvoice(data).document]
+    pages, attached, pictured = _contents(data, ocr=ocr)
+    papers = split(pages)
+    read = [(paper, read_printed(paper, hints)) for paper in papers]
+    embedded = [one for one in map(_attached, attached) if one and one.document.kind is not DocumentKind.OTHER]
+    if pictured and not embedded and not any(one.total is not None or one.memo for _, one in read):
+        # The text was only a heading or a stamp on a picture of the bill.
+        if not ocr:
+            raise NeedsOcr
+        read = [(paper, read_printed(paper, hints)) for paper in split(_scanned(data, everything=True))]
+    documents = []
+    for einvoice in embedded:
+        number = squash((einvoice.document.number or "").lower())
+        same = [pair for pair in read if squash((pair[1].number or "").lower()) == number]
+        bills = [pair for pair in read if pair[1].total is not None]
+        for paper, shown in (same or bills or read)[:1]:
+            einvoice.document = _against_print(einvoice, paper, shown)
+            read = [pair for pair in read if pair[0] is not paper and pair not in same]
+        documents.append(einvoice.document)
+    return _bills(documents + [document for _, document in read])
+
+
+def _bills(documents: list[Document]) -> list[Document]:
+    """Each bill once. Delivery notes, covering letters and pages of terms that came with a bill are not news."""
+    bills = [one for one in documents if one.kind is not DocumentKind.OTHER]
+    bills = [one for one in bills if one.total is not None or one.number] or bills[:1]
+    kept: dict[object, Document] = {}
+    for bill in bills:
+        same = (bill.kind, name_key(bill.vendor or ""), bill.number, bill.date, bill.total, bill.bank_account)
+        kept.setdefault(same, bill)
+    return list(kept.values()) or [next((one for one in documents if one.memo), documents[0])]
+
+
+def _einvoice(data: bytes) -> "EInvoice":
+    from bot.reading.einvoice import read_xml
+
+    return read_xml(data)
+
+
+def _attached(data: bytes) -> "EInvoice | None":
+    """An attachment that is no e-invoice is passed over. One that is, but is broken, must not be."""
+    return _einvoice(data) if re.search(rb"CrossIndustry|oasis:names:specification:ubl", data[:4096]) else None
+
+
+def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Document:
+    """The XML is the invoice, but a person approves what the page shows, so the two must agree."""
+    document = einvoice.document
+    doubts = {doubt.field: doubt for doubt in document.doubts}
+    totals = {document.total, document.balance_due, (document.total or 0) - (document.rounding or 0)}
+    if shown.total is not None and document.total is not None and shown.total not in totals:
+        unsure = any(doubt.field == "total" for doubt in shown.doubts)
+        if not unsure or not lessons.spans_of(paper, "total", document):
+            doubts["total"] = Doubt(
+                field="total",
+                reason=f"The embedded e-invoice says {document.total:f}, but the page shows {shown.total:f}.",
+                candidates=(f"{document.total:f}", f"{shown.total:f}"),
+                place=shown.places.get("total"),
+            )
+    printed = list(accounts_in(paper.ends))
+    if printed and einvoice.accounts and not any(one in einvoice.accounts[0] for one in printed):
+        doubts["bank_account"] = Doubt(
+            field="bank_account",
+            reason=f"The embedded e-invoice says {masked(einvoice.accounts[0])}, but the page shows {masked(printed[0])}.",
+            candidates=(einvoice.accounts[0], printed[0]),
+            place=shown.places.get("bank_account"),
+        )
+    # The smallest profiles carry totals only.
+    if not document.lines and shown.total == document.total and shown.unexplained == 0:
+        document = document.but(
+            **{name: getattr(shown, name) for name in ("lines", "shipping", "discount", "taxes", "rounding")}
+        )
+    missing = [
+        name for name in ("bank_account", "po_number", "due_date", "terms_days") if getattr(document, name) is None
+    ]
+    sure = {name: getattr(shown, name) for name in missing if all(doubt.field != name for doubt in shown.doubts)}
+    places = {name: place for name, place in shown.places.items() if getattr(shown, name) == getattr(document, name)}
+    return document.but(**sure, places=places, doubts=tuple(doubts.values()))
+
+
+def _contents(data: bytes, *, ocr: bool) -> tuple[list[Page], list[bytes], bool]:
+    """The pages, the attachments, and whether a page of text is mostly a picture."""
+    if format_of(data) is Format.IMAGE:
+        if not ocr:
+            raise NeedsOcr
+        return _scanned(data), [], False
+    with pdf.opened(data) as document:
+        pages = [document.page(number) for number in range(len(document))]
+        attached = list(document.attachments())
+        texts = [page for page in pages if page]
+        if len(texts) == len(pages):
+            return texts, attached, len(pages) <= MAX_SCANNED_PAGES and document.is_pictured(0)
+    if len(pages) - len(texts) > MAX_SCANNED_PAGES:
+        raise Refusal(f"This PDF has {len(pages) - len(texts)} scanned pages, and the limit is {MAX_SCANNED_PAGES}.")
+    if not ocr:
+        raise NeedsOcr
+    return _scanned(data), attached, False
+
+
+# A correction or a second opinion soon follows a reading, and should not pay for OCR again.
+@lru_cache(maxsize=4)
+def _scanned(data: bytes, everything: bool = False) -> list[Page]:
+    from bot.reading import images, ocr
+
+    if format_of(data) is Format.IMAGE:
+        return [ocr.recognise(number, image) for number, image in enumerate(images.frames(data, ocr.LONGEST_SIDE))]
+    with pdf.opened(data) as document:
+        return [
+            (None if everything else document.page(number))
+            or ocr.recognise(number, document.image(number, ocr.LONGEST_SIDE))
+            for number in range(len(document))
+        ]
+
+
+def paper_of(data: bytes, document: Document, *, ocr: bool) -> Paper | None:
+    """The pages that a document was read from. XML has none."""
+    if format_of(data) is Format.XML:
+        return None
+    papers = split(_contents(data, ocr=ocr)[0])
+    numbers = {place.page for place in document.places.values()}
+    return next((paper for paper in papers if any(page.number in numbers for page in paper.pages)), papers[0])
+
+
+def learn(
+    data: bytes, document: Document, field: str, corrected: Document, known: ReadingLesson | None, *, ocr: bool
+) -> ReadingLesson | None:
+    paper = paper_of(data, document, ocr=ocr)
+    return lessons.learn(paper, field, corrected, known) if paper else None
+
+
+def picture(data: bytes, place: Place, *, ocr: bool) -> bytes:
+    from bot.reading import images
+
+    kind = format_of(data)
+    if kind is Format.PDF:
+        with pdf.opened(data) as document:
+            pages = [document.image(place.page, PICTURE_SIDE)] if 0 <= place.page < len(document) else []
+    else:
+        pages = images.frames(data, PICTURE_SIDE)[place.page :] if kind is Format.IMAGE else []
+    if not pages:
+        raise Refusal(f"This file has no page {place.page + 1} to show.")
+    return images.marked(pages[0], place)
+
+
+def warm(*, ocr: bool) -> None:
+    """Importing this module was the work."""

@@ -1,0 +1,108 @@
+"""What a paper is: an invoice, a credit note, a quote, or something that is not a bill."""
+
+import re
+from typing import NamedTuple
+
+from bot.domain.document import DocumentKind, ReadingLesson
+from bot.reading.page import Span
+from bot.reading.paper import Found, Label, Paper, value_of
+from bot.reading.vocabulary import CALLED, KINDS, PRO_FORMA, RECEIPT, STATEMENT, Role
+
+# What may stand around a title without making it a sentence.
+_BEFORE = re.compile(r"(?:[\W\d]|copy|copie|kopie|copia|duplicat[ae]|original|your|ihre?|votre|uw|su|revised|draft)*")
+_AFTER = re.compile(r"$|[^a-z]|\S*\d|(?:n[or]?|num\w*|vom|du|del?|van|of|for|zu[rm]?|copy|original|duplicate|cum)\b")
+_NEW_CHARGES = re.compile(r"(?:current|new|this month'?s) charges|charges this period|billing period|service period")
+_ACCOUNT_HISTORY = re.compile(
+    r"(?:opening|closing|beginning|ending) balance|\b(?:1|31|61) ?- ?(?:30|60|90)\b|\bag(?:e)?ing\b"
+)
+_NOT_TO_BE_PAID = re.compile(r"this is not an? (?:bill|invoice)\b|ceci n'est pas une facture|dies ist keine rechnung")
+CLEAR_TITLE = 3.0
+
+
+class Title(NamedTuple):
+    kind: DocumentKind
+    score: float
+    label: Label
+
+    @property
+    def called(self) -> str:
+        return CALLED.get(self.label.key, "")
+
+
+def titles(paper: Paper) -> list[Title]:
+    """What the first page calls itself, likeliest first."""
+    found = []
+    for label in paper.labelled(Role.TITLE, Role.NUMBER, Role.DATE, Role.ORDER, Role.ASIDE):
+        if label.key in KINDS and label.phrase.page is paper.pages[0] and (score := _prominence(label, paper)) > 0:
+            found.append(Title(KINDS[label.key], score, label))
+    return sorted(found, key=lambda title: -title.score)
+
+
+def _prominence(label: Label, paper: Paper) -> float:
+    phrase, page = label.phrase, label.phrase.page
+    size = min(phrase.height / paper.line_height, 2.2)
+    opens = _BEFORE.fullmatch(phrase.folded, 0, label.span.start) or (label.leads and len(phrase.words) < 8)
+    closes = _AFTER.match(label.rest.folded) or label.role in (Role.NUMBER, Role.DATE)
+    if len(phrase.words) > 9 or (not (opens and closes) and size < 1.25 and not phrase.text.isupper()):
+        return 0.0
+    if label.role in (Role.NUMBER, Role.DATE):
+        return (2.0 if label.role is Role.NUMBER else 1.0) + (2.5 * (size - 1) if size > 1.2 else 0)
+    score = 1.5 + 2.5 * max(size - 1, 0) + 0.5 * label.span.text.isupper() + bool(opens and closes)
+    score += 0.7 if phrase.row < 4 else 0 if phrase.top < 0.45 * page.height else -2
+    if size < 1.2 and KINDS[label.key] is not DocumentKind.INVOICE:
+        # "Delivery note" and "Order" are also the labels of references on an invoice.
+        crowded = sum(abs(other.height - phrase.height) < 0.2 * phrase.height for other in page.rows[phrase.row]) > 1
+        score -= 1.5 * (crowded or ":" in phrase.text) + 0.7 * (value_of(label, _digits) is not None)
+    return score
+
+
+def _digits(span: Span) -> bool | None:
+    return True if re.match(r"\S*\d", span.text) else None
+
+
+def find_kind(paper: Paper, lesson: ReadingLesson | None = None) -> tuple[Found[DocumentKind], str]:
+    """The kind, and for what is not a bill, what to call it. No value means that the paper has no title."""
+    found = titles(paper)
+    if not found:
+        taught = lesson.kinds.get("") if lesson else None
+        return Found(taught), ""
+    best = _prevailing(found)
+    kind = Found(best.kind, best.label.span.place(best.label.key))
+    if lesson and best.label.key in lesson.kinds:
+        kind.value = lesson.kinds[best.label.key]
+        return kind, best.called
+    rival = next((title for title in found if title.kind is not best.kind), None)
+    invoice = next((title for title in found if title.kind is DocumentKind.INVOICE), None)
+    if best.called == STATEMENT and _NEW_CHARGES.search(paper.folded) and not _ACCOUNT_HISTORY.search(paper.folded):
+        kind.value = DocumentKind.INVOICE
+        kind.unsure = "It is headed as a statement, but shows new charges as a bill does."
+    elif best.called == RECEIPT:
+        kind.value = DocumentKind.INVOICE
+        if not (invoice and invoice.label.role is Role.TITLE):
+            kind.unsure = "It is headed as a receipt, so it may have been paid already."
+    elif best.kind is DocumentKind.OTHER and best.score < CLEAR_TITLE - 0.5 and not invoice:
+        return Found(), best.called
+    elif best.kind is DocumentKind.INVOICE and _NOT_TO_BE_PAID.search(paper.folded):
+        kind.unsure = "It says that it is not a bill."
+    elif rival and rival.score > best.score - 0.6 and rival.label.phrase is not best.label.phrase:
+        if best is found[0] and rival.called != RECEIPT:
+            kind.unsure = f"It is headed both “{best.label.span.text}” and “{rival.label.span.text}”."
+            kind.value = rival.kind if best.kind is DocumentKind.OTHER else best.kind
+    if kind.unsure:
+        kind.candidates = [str(kind.value), *(title.kind.value for title in found), DocumentKind.OTHER.value]
+    return kind, best.called
+
+
+def _prevailing(found: list[Title]) -> Title:
+    best = found[0]
+    for title in found:
+        beside = title.label.phrase is best.label.phrase
+        # A pro forma or a credit note is often printed on the invoice's form, under its heading.
+        overrides = title.called == PRO_FORMA or (title.kind is DocumentKind.CREDIT_NOTE and title.label.alone)
+        if best.kind is DocumentKind.INVOICE and overrides and (beside or title.score >= 2):
+            return title
+        # "Invoice / delivery note" is an invoice; "Reminder: invoice 12" is not.
+        if beside and title.kind is DocumentKind.INVOICE and best.called in ("a delivery note", RECEIPT, STATEMENT):
+            return title
+    first = min((title for title in found if title.label.phrase is best.label.phrase), key=lambda t: t.label.span.start)
+    return first if first.kind is not DocumentKind.INVOICE and first.called != "a delivery note" else best

@@ -1,0 +1,134 @@
+"""Telling the name of a business from the other words on a page."""
+
+import re
+from functools import lru_cache
+
+from bot.parsing.dates import MONTHS
+from bot.parsing.text import fold
+from bot.reading.page import Span
+from bot.reading.paper import labels_in, squash
+from bot.reading.vocabulary import ROLES, Role
+
+_FORMS = (
+    r"(?:pvt|private|pte|pty|\(pty\)|\(p\)|co)[., ]*(?:ltd|limited)|ltda?|limited|llc|l\.l\.c|llp|inc|incorporated|corp"
+    r"|corporation|plc|pllc|g?gmbh(?: ?& ?co\.? ?kg)?|mbh|ug(?: \(haftungsbeschrankt\))?|ohg|gbr|kgaa|e\. ?[kv]|sarl|sasu"
+    r"|s\.a\.r\.l|s\.a\.s|eurl|s\.?r\.?l\.?s?|s\.p\.a|s\.?n\.?c|s\.l\.?u?|s\.a\.?u?(?: de c\.?v)?|[bn]\.v|v\.?o\.?f|bvba|sprl"
+    r"|s\.r\.o|sp\. z o\.o|fze|fzco|fz-llc|sdn\.? bhd|a/s|aps|& co|& sons|& associates|l\.p"
+)
+LEGAL_FORM = re.compile(
+    rf"(?<![^ ,.])(?:(?i:{_FORMS})|AG|KG|SE|SAS?|SLU?|BV|NV|LP|AB|Oy|SpA|Co(?=\.))(?![\w@/]|-\w|\.\w)\.?"
+)
+_SEPARATOR = re.compile(r"\s*[|•●·▪∙◦♦]\s*|\s[-–—/*]\s|[,;]\s*|\s\(")
+_STREET = re.compile(
+    r"\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|blvd|boulevard|way|suite|floor|plot|sector|nagar|marg|building"
+    r"|box|rue|chemin|allee|place|route|quai|via|viale|piazza|corso|calle|avda|avenida|paseo|plaza|postfach|postbus"
+    r"|highway|hwy|parkway|court|square|estate|phase|unit|level|cedex|industrial area)\b"
+    r"|(?:strasse|strase|str|weg|platz|gasse|ring|damm|straat|laan|plein|gracht|kade)\b"
+)
+_POSTCODE = re.compile(
+    r"(?<![\d/#-])\b\d{4,6}\b(?![-/.,]\d)|\b\d{3} \d{3}$|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|[a-z]-\d{6}\b"
+)
+CONTACT = re.compile(
+    r"@|www\.|https?:|\b(?:tel|phone|ph|fax|mob|mobile|telefon|telefono|telephone|e-?mail|gstin|vat|abn|siret|siren|kvk"
+    r"|btw|ust|cif|nif|p\.? ?iva|cin|pan)\b|\+\d\d|\(\d{3}\) ?\d{3}|\b\d{3}[-. ]\d{3}[-. ]\d{4}\b"
+)
+# A phrase made of nothing but these is a heading or a form's furniture.
+_COMMONPLACE = frozenset(
+    """a an and the of for to by in on at is this your our you us we all with per no not de la le du des et en der die und
+    van el y di e il original duplicate triplicate copy copie kopie recipient transporter supplier customer client buyer
+    seller office paid unpaid overdue draft void sample pending cancelled tax gst vat invoice invoices bill billing credit
+    note notes quote quotation estimate receipt statement order purchase sales cash memo details detail summary information
+    info description item items product products service services qty quantity unit units price rate cost amount total
+    subtotal sub grand net gross balance due date number payment payments terms conditions method bank account thank
+    thanks business authorised authorized signatory signature declaration page logo here company name address contact
+    shipping delivery discount charges hours particulars code hsn sac computer generated dear sir madam regards sincerely
+    welcome questions important registered head period currency reference status type united states kingdom india
+    germany deutschland france italia italy espana spain nederland netherlands canada australia ireland usa uk belgie
+    belgique osterreich schweiz singapore rechnung facture factura fattura factuur beschreibung bezeichnung menge preis
+    betrag summe designation quantite prix montant omschrijving aantal prijs bedrag totaal descripcion concepto cantidad
+    precio importe descrizione quantita prezzo importo totale herr herrn frau firma monsieur madame bankverbindung kontakt
+    anschrift adresse seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
+) | frozenset(MONTHS)
+_JOINING = frozenset(
+    ("of", "and", "&", "+", "de", "du", "des", "la", "van", "der", "und", "et", "y", "e", "di", "fur", "the")
+)
+_LEAD_IN = re.compile(r"(?i:m/s\.? ?|messrs\.? |for,? |©\s*(?:\d{4} )?|copyright (?:© )?(?:\d{4} )?|firma |[\W_]+)*")
+BANK = re.compile(
+    r"bank\b|\bbanque|\bbanco\b|\bbanca\b|sparkasse|credit (?:agricole|mutuel|union)|paypal|stripe|\bn\.a\b"
+)
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """What two spellings of one name have in common."""
+    bare = LEGAL_FORM.sub("", name)
+    return re.sub(r"^the |\band\b|[\W_]", "", fold(bare if re.search(r"\w\w", bare) else name))
+
+
+def same_name(one: str, other: str) -> bool:
+    """For keys: equal, or one is the other cut short, as a logo often is."""
+    short, long = sorted((one, other), key=len)
+    return short == long or (len(short) >= 5 and long.startswith(short))
+
+
+def is_address(folded: str) -> bool:
+    has_digit = any(map(str.isdigit, folded))
+    return has_digit and bool(_STREET.search(folded) or _POSTCODE.search(folded) or re.match(r"\d+\w?,? [a-z]", folded)
+                              or re.search(r"[a-z]{4},? \d{1,3} ?[a-z]?$", folded))  # fmt: skip
+
+
+def is_name(text: str) -> bool:
+    folded = fold(text)
+    words = re.findall(r"[^\W\d_]+", folded)
+    if not 2 <= len(text) <= 80 or not 0 < len(words) <= 10 or re.search(r"[:@%=?!$€£₹#]|www\.|//", text):
+        return False
+    if LEGAL_FORM.search(text, 2):
+        return True
+    if all(word in _COMMONPLACE or len(word) == 1 for word in words) or squash(folded) in ROLES:
+        return False
+    if is_address(folded) or sum(map(str.isdigit, text)) > 3 or sum(map(len, words)) < 3:
+        return False
+    if any(start == 0 and len(key) > 5 and ROLES[key] is not Role.NAME for key, start, _, _ in labels_in(folded)):
+        return False
+    return sum(word[0].islower() and fold(word) not in _JOINING for word in text.split()) <= max(1, len(words) // 3)
+
+
+def name_in(span: Span) -> Span | None:
+    """The name that a span opens with, up to its legal form or the address that follows it."""
+    text = span.phrase.text
+    lead_in = _LEAD_IN.match(text, span.start, span.end)
+    start = lead_in.end() if lead_in else span.start
+    separator = _SEPARATOR.search(text, start, span.end)
+    end = separator.start() if separator else span.end
+    form = LEGAL_FORM.search(text, start + 2, span.end)
+    between = text[end : form.start()] if form else ""
+    if form and len(between) < 32 and not re.search(r"[\d|•·:]| - ", between):
+        end = _form_end(text, form)
+    else:
+        # "Acme Invoice" is Acme's.
+        for key, begins, ends, _ in labels_in(span.phrase.folded):
+            if start < begins and ends == end and ROLES[key] is Role.TITLE and "invoice" in key:
+                end = begins
+    name = Span(span.phrase, start, start + len(text[start:end].rstrip(" ,-–”\"'®™")))
+    return name if is_name(name.text) else None
+
+
+def _form_end(text: str, form: re.Match[str]) -> int:
+    """Where the name ends: "Acme Corporation India Pvt Ltd" goes on past its first form."""
+    following = LEGAL_FORM.search(text, form.end())
+    if following and re.fullmatch(r"(?:,? \(?[A-Z&][^\W\d]*\)?){0,2},? ", text[form.end() : following.start()]):
+        return _form_end(text, following)
+    return form.end()
+
+
+def name_before(span: Span) -> Span | None:
+    """The name that ends in this legal form, wherever in a sentence it stands."""
+    text = span.phrase.text
+    start = span.start
+    for word in reversed(list(re.finditer(r"\S+", text[: span.start]))[-7:]):
+        closes = word[0][-1] in ":;|•·" or (word[0][-1] == "," and word.end() + 1 < span.start)
+        if closes or not (word[0].lstrip("(“\"'")[:1].isupper() or fold(word[0]) in _JOINING or word[0][0].isdigit()):
+            break
+        if fold(word[0]) not in _JOINING and not word[0].isdigit():
+            start = word.start()
+    return name_in(Span(span.phrase, start, len(text))) if start < span.start else None

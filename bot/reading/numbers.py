@@ -1,0 +1,174 @@
+"""The paper's own number, and the number of the order that it bills."""
+
+import re
+from typing import NamedTuple
+
+from bot.domain.document import DocumentKind
+from bot.parsing.amounts import CURRENCY
+from bot.parsing.dates import dates_in
+from bot.reading.kinds import titles
+from bot.reading.page import Span
+from bot.reading.paper import Found, Label, Paper, is_label, labels_in, squash, value_of
+from bot.reading.vocabulary import KINDS, Role
+
+_PART = r"[^\W_](?:[\w/.\-–\\]*[^\W_])?"
+_NUMBER = re.compile(
+    rf"(?i:(?:no|nr|n°|nº|num|number)\b[.:\s]*|[#№:\s]+)*"
+    rf"(?P<number>(?:[A-Z]{{1,4}}(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] ){_PART})*)"
+)
+_MORE = re.compile(r"(?: (?:[A-Z\d/\-]*\d[A-Z\d/\-]*|[A-Z]{1,2}))+$")
+_MONEY = re.compile(r"[\d,.]+[.,]\d\d")
+_LOOK_ALIKE = re.compile(r"(?<=\d)[OIl](?=\d)|(?<![A-Za-z])[Ol](?=\d)|(?<=\d)[Ol](?![A-Za-z])")
+_OWN_ORDER = re.compile(r"(?i:p\.?o)[-/ ]?\d[\w/\-]*")
+CLEAR_PRINT = 0.8
+SURE = 3.0
+
+
+class Candidate(NamedTuple):
+    score: float
+    span: Span
+    label: str
+
+
+def number_in(span: Span) -> Span | None:
+    """The reference that a span opens with. Dates, amounts and words are not references."""
+    match = _NUMBER.match(span.phrase.text, span.start, span.end)
+    if match is None:
+        return None
+    start, end = match.span("number")
+    if more := _MORE.match(span.phrase.text, end, span.end):
+        end = more.end()
+    for date in dates_in(span.phrase.folded[start:]):
+        if date.start == 0 and date.end >= end - start - 9:
+            return None
+        if date.start < end - start and span.phrase.text[start + date.start - 1] == " ":
+            end = start + len(span.phrase.text[start : start + date.start].rstrip(" /-"))
+    # In "1043 - March" the number ends at the dash.
+    while (tail := re.search(r" ?[-/] [^\d]+$", span.phrase.text[start:end])) and tail.start():
+        end = start + tail.start()
+    number = Span(span.phrase, start, end)
+    after = span.phrase.text[end:].lstrip()
+    if not re.search(r"\d", number.text) or len(number.text) > 40 or after.startswith("%"):
+        return None
+    if _MONEY.fullmatch(number.text) and (CURRENCY.match(after) or len(number.text.split(".")[0]) != 4):
+        return None
+    return None if re.match(r",\d\d\b", span.phrase.text[end:]) else number
+
+
+def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
+    found = []
+    heads = [title.label for title in titles(paper) if title.kind is kind]
+    for label in paper.labelled(Role.NUMBER, Role.TITLE, Role.ANY_NUMBER, Role.REFERENCE):
+        score = _weight(label, kind, heads)
+        if score > 0 and (span := value_of(label, number_in)):
+            if label.role is not Role.NUMBER and not _fits(label, span):
+                continue
+            later = label.phrase.page is not paper.pages[0]
+            found.append(Candidate(score - 0.5 * later, span, label.key))
+    for head in heads[:1]:
+        # A number with no label, on a line of its own next to the title.
+        for phrase in [*head.phrase.beside()[:1], *list(head.phrase.below(2.5))[:2]]:
+            span = None if is_label(phrase) and len(phrase.words) > 1 else number_in(Span.of(phrase))
+            if span and span.end == len(phrase.text) and len(phrase.words) <= 2 and len(span.text) > 2:
+                if not any(map(is_label, phrase.before()[:1])) or phrase.before()[0] is head.phrase:
+                    found.append(Candidate(SURE - 0.5, span, head.key))
+    return found
+
+
+def _weight(label: Label, kind: DocumentKind, heads: list[Label]) -> float:
+    own = KINDS.get(label.key, kind) is kind
+    if label.role is Role.NUMBER:
+        if not own:
+            return 2.0 if KINDS[label.key] is DocumentKind.INVOICE else 0.0
+        wordy = not label.leads and len(label.phrase.words) > 6
+        return 3.0 if wordy else 5.0 if label.key in KINDS else 2.5 if label.key.startswith("statement") else 4.0
+    if label.role is Role.TITLE:
+        return 0.0 if not own else 4.0 if label in heads else 2.0
+    if not label.leads or (label.span.start and label.phrase.text[: label.span.start].strip()[-1] not in "|)/-"):
+        return 0.0
+    near = any(
+        head.phrase.page is label.phrase.page and -2 < (label.phrase.top - head.phrase.bottom) / label.phrase.height < 5
+        for head in heads
+    )
+    if label.phrase.top > 0.5 * label.phrase.page.height:
+        return 0.0
+    return (2.5 if label.role is Role.ANY_NUMBER else 2.0) + near
+
+
+def _fits(label: Label, number: Span) -> bool:
+    """A bare "No." also opens addresses and heads a table's first column, and a title has other neighbours."""
+    after = number.phrase.folded[number.end :].strip()
+    known = any(start <= 3 for _, start, _, _ in labels_in(after))
+    if number.phrase is label.phrase:
+        return label.role is Role.TITLE or known or not re.search(r"^,|[a-z]{3}", after) or bool(dates_in(after))
+    if label.role is Role.TITLE and number.phrase.row != label.phrase.row:
+        return not after and len(number.text) > 2 and not any(map(is_label, number.phrase.before()[:1]))
+    return (not after or known or bool(dates_in(after))) and (
+        number.phrase.row == label.phrase.row or len(number.text) > 2
+    )
+
+
+def _ranked(candidates: list[Candidate]) -> list[Candidate]:
+    """One candidate for each number, a little stronger if it is printed more than once."""
+    best: dict[str, Candidate] = {}
+    repeated = set()
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
+        key = squash(candidate.span.folded)
+        if best.setdefault(key, candidate).span.phrase is not candidate.span.phrase:
+            repeated.add(key)
+    scored = [one._replace(score=one.score + 0.5 * (key in repeated)) for key, one in best.items()]
+    return sorted(scored, key=lambda candidate: -candidate.score)
+
+
+def _taught(paper: Paper, key: str | None) -> Found[str] | None:
+    for label in paper.taught(key):
+        if span := value_of(label, number_in):
+            return _legible(Found(span.text, span.place(label.key)), span)
+    return None
+
+
+def _legible(found: Found[str], span: Span) -> Found[str]:
+    found.span = span
+    if span.phrase.page.scanned and not found.unsure:
+        digits = _LOOK_ALIKE.sub(lambda match: "0" if match[0] == "O" else "1", span.text)
+        if span.confidence < CLEAR_PRINT or digits != span.text:
+            return Found(digits, found.place, "The number is hard to make out in the scan.", [digits, span.text], span)
+    return found
+
+
+def find_number(paper: Paper, kind: DocumentKind, taught: str | None = None) -> Found[str]:
+    if found := _taught(paper, taught):
+        return found
+    ranked = _ranked(_candidates(paper, kind))
+    if not ranked:
+        return Found(unsure="No number was found.")
+    best = ranked[0]
+    found = Found(best.span.text, best.span.place(best.label), candidates=[one.span.text for one in ranked])
+    if len(ranked) > 1 and ranked[1].score > best.score - 0.9:
+        found.unsure = "More than one number could be this document's own."
+    elif best.score < SURE - 0.5 * (len(ranked) == 1):
+        found.unsure = "No number is clearly labelled as this document's own."
+    return _legible(found, best.span)
+
+
+def find_order(paper: Paper, taught: str | None = None) -> Found[str]:
+    if found := _taught(paper, taught):
+        return found
+    candidates = []
+    for label in paper.labelled(Role.ORDER, Role.ANY_ORDER):
+        # In PO-4188 the letters are part of the number.
+        own = _OWN_ORDER.match(label.phrase.text, label.span.start)
+        if own and label.key == "po" and " " not in own[0]:
+            candidates.append(Candidate(2, Span(label.phrase, *own.span()), ""))
+        elif (label.leads or label.role is Role.ORDER) and (span := value_of(label, number_in)):
+            address = label.key == "po" and "," in span.phrase.text[span.end : span.end + 1]
+            if not address:
+                candidates.append(Candidate(1 if label.role is Role.ANY_ORDER else 3 + label.leads, span, label.key))
+    ranked = _ranked(candidates)
+    if not ranked:
+        return Found()
+    best = ranked[0]
+    found = Found(best.span.text, best.span.place(best.label), candidates=[one.span.text for one in ranked])
+    if len(ranked) > 1 and ranked[1].score == best.score > 1:
+        found.unsure = "More than one order is named."
+    return _legible(found, best.span) if best.score > 1 else found

@@ -1,0 +1,142 @@
+"""The words of a scan or photo, set upright and straight. Loading this takes a second or two and much memory."""
+
+import os
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+# onnxruntime reports to its makers unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+import rapidocr  # type: ignore[import-untyped]
+from numpy.typing import NDArray
+from PIL.Image import Image
+
+from bot.reading.page import Page, Word
+
+# A4 at 150 dpi. More pixels cost time and read no better.
+LONGEST_SIDE = 1760
+UPRIGHT_SCORE = 0.93
+LEGIBLE_SCORE = 0.5
+
+Points = NDArray[np.float64]
+
+
+@cache
+def engine() -> Any:
+    # With paths to the bundled models it never downloads any.
+    models = Path(rapidocr.__file__).parent / "models"
+    return rapidocr.RapidOCR(
+        params={
+            "Global.use_cls": False,
+            "Global.return_word_box": True,
+            "Global.log_level": "critical",
+            "Global.max_side_len": 4000,
+            "Det.model_path": str(next(models.glob("*_det_*.onnx"))),
+            "Rec.model_path": str(next(models.glob("*_rec_*.onnx"))),
+            "Rec.rec_batch_num": 1,
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+        }
+    )
+
+
+def recognise(number: int, image: Image) -> Page:
+    """Lines are found once, whichever way up the page is; only the strips that hold them are turned."""
+    width, height = image.size
+    boxes = _find_lines(image)
+    if not len(boxes):
+        return Page(number, width, height, [], scanned=True)
+    across = np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1)
+    down = np.linalg.norm(boxes[:, 3] - boxes[:, 0], axis=1)
+    turns = int(down[down > 2 * across].sum() > across[across > 2 * down].sum())
+    pixels = np.asarray(image)[:, :, ::-1]
+    pixels, boxes = _turned(pixels, boxes, turns)
+    sample = boxes[np.argsort(-np.maximum(across, down))[len(boxes) // 3 :][:4]]
+    score = _score(pixels, sample)
+    if score < UPRIGHT_SCORE and _score(*_turned(pixels, sample, 2)) > score:
+        pixels, boxes = _turned(pixels, boxes, 2)
+        turns += 2
+    height, width = pixels.shape[:2]
+    read = _read(pixels, boxes)
+    slope = _slope(boxes)
+    words = [
+        word
+        for box, text, score, detail in zip(boxes, read.txts, read.scores, read.word_results, strict=True)
+        if score >= LEGIBLE_SCORE and text.strip()
+        for word in _words(_straightened(box, slope, width, height), text, detail)
+    ]
+    return Page(number, width, height, words, scanned=True, turns=turns, slope=slope)
+
+
+def _find_lines(image: Image) -> Points:
+    if min(image.size) < 32 or max(image.size) > 12 * min(image.size):
+        return np.empty((0, 4, 2))
+    found = engine()(image, use_det=True, use_rec=False).boxes
+    return np.empty((0, 4, 2)) if found is None else np.asarray(found, dtype=np.float64)
+
+
+def _turned(pixels: NDArray[np.uint8], boxes: Points, turns: int) -> tuple[NDArray[np.uint8], Points]:
+    for _ in range(turns):
+        boxes = np.roll(np.stack([boxes[..., 1], pixels.shape[1] - boxes[..., 0]], axis=-1), -1, axis=1)
+        pixels = np.rot90(pixels)
+    return np.ascontiguousarray(pixels), boxes
+
+
+def _read(pixels: NDArray[np.uint8], boxes: Points) -> Any:
+    strips = engine().crop_text_regions(pixels, boxes.astype(np.float32))
+    # The engine lays a tall strip on its side, but on an upright page that is a single narrow digit.
+    tall = np.linalg.norm(boxes[:, 3] - boxes[:, 0], axis=1) / np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1)
+    return engine().recognize_txt(
+        [
+            np.ascontiguousarray(np.rot90(strip, -1)) if 1.5 <= ratio < 3 and strip.shape[1] > strip.shape[0] else strip
+            for strip, ratio in zip(strips, tall, strict=True)
+        ]
+    )
+
+
+def _score(pixels: NDArray[np.uint8], boxes: Points) -> float:
+    return float(np.mean(_read(pixels, boxes).scores))
+
+
+def _slope(boxes: Points) -> tuple[float, float]:
+    """In a photo taken at an angle, the slope of the lines changes from the top of the page to the bottom."""
+    along = boxes[:, 1] + boxes[:, 2] - boxes[:, 0] - boxes[:, 3]
+    long = along[:, 0] > 8 * np.linalg.norm(boxes[:, 3] - boxes[:, 0], axis=1)
+    if long.sum() < 3:
+        return 0.0, 0.0
+    lengths, slopes, ys = along[long, 0], along[long, 1] / along[long, 0], boxes[long, :, 1].mean(axis=1)
+    usual = np.abs(slopes - np.quantile(slopes, 0.5, method="lower")) < 0.06
+    if usual.sum() < 10 or np.ptp(ys[usual]) < 300:
+        return float(np.average(slopes[usual], weights=lengths[usual] ** 2)), 0.0
+    change, at_top = np.polyfit(ys[usual], slopes[usual], 1, w=lengths[usual])
+    return float(at_top), float(change)
+
+
+def _straightened(box: Points, slope: tuple[float, float], width: int, height: int) -> Points:
+    x, y = box[:, 0], box[:, 1]
+    return np.stack([x + slope[0] * (y - height / 2), y - (slope[0] + slope[1] * y) * (x - width / 2)], axis=-1)
+
+
+def _words(box: Points, text: str, detail: Any) -> list[Word]:
+    """Place each word of a line by the columns at which the engine saw its characters."""
+    left, right = float(box[[0, 3], 0].mean()), float(box[[1, 2], 0].mean())
+    top, bottom = float(box[:2, 1].mean()), float(box[2:, 1].mean())
+    margin = 0.1 * (bottom - top)
+    step = (right - left) / max(detail.line_txt_len, 1)
+    columns = [column for word in detail.word_cols for column in word]
+    scores = [score for letter, score in zip(text, detail.confs, strict=False) if not letter.isspace()]
+    words, index = [], 0
+    for word in text.split():
+        seen = columns[index : index + len(word)] or [0]
+        start, end = max(left + (seen[0] - 0.7) * step, left), min(left + (seen[-1] + 1.7) * step, right)
+        confidence = min(scores[index : index + len(word)], default=0.0)
+        # The columns are rough, so only a clear gap parts the words of a line.
+        if words and start - words[-1].right < 0.9 * (bottom - top):
+            start = words[-1].right
+        spelt = unicodedata.normalize("NFKC", word).replace(" ", "")
+        words.append(Word(spelt, start, top + margin, end, bottom - margin, confidence))
+        index += len(word)
+    return words

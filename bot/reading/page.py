@@ -1,0 +1,236 @@
+"""A page as phrases in rows, whether its words came from a text layer or from OCR."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from bot.domain.document import Place
+from bot.parsing.text import fold
+
+# In line heights. A space is about a quarter of one.
+PHRASE_GAP = 0.62
+SAME_ROW = 0.42
+
+
+class Word(NamedTuple):
+    """Measured from the top left of the upright page."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    confidence: float = 1.0
+
+
+class Phrase:
+    """Words that stand together on one line."""
+
+    __slots__ = ("bottom", "folded", "height", "left", "page", "right", "row", "text", "top", "words")
+    page: "Page"
+    row: int
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words = _unspaced(words)
+        self.text = " ".join([word.text for word in words])
+        self.folded = fold(self.text)
+        longest = max(words, key=lambda word: len(word.text)) if len(words) > 1 else words[0]
+        self.left, self.right = words[0].left, words[-1].right
+        self.top, self.bottom = longest.top, longest.bottom
+        self.height = max(self.bottom - self.top, 1.0)
+
+    def __repr__(self) -> str:
+        return f"Phrase({self.text!r})"
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def order(self) -> tuple[int, int, float]:
+        return self.page.number, self.row, self.left
+
+    def words_in(self, start: int, end: int) -> list[Word]:
+        found, offset = [], 0
+        for word in self.words:
+            if offset < end and start < offset + len(word.text):
+                found.append(word)
+            offset += len(word.text) + 1
+        return found or self.words
+
+    def after(self) -> list["Phrase"]:
+        """The rest of the row, nearest first."""
+        row = self.page.rows[self.row]
+        return row[row.index(self) + 1 :]
+
+    def before(self) -> list["Phrase"]:
+        row = self.page.rows[self.row]
+        return row[: row.index(self)][::-1]
+
+    def beside(self) -> list["Phrase"]:
+        """What stands to the right, allowing for a value that is set a little higher or lower than its label."""
+        near = [
+            other
+            for row in self.page.rows[max(self.row - 2, 0) : self.row + 3]
+            for other in row
+            if other.left >= self.right - self.height / 2
+            and other is not self
+            and (other.row == self.row or abs(other.middle - self.middle) < 0.36 * (self.height + other.height))
+        ]
+        return sorted(near, key=lambda other: other.left + 8 * abs(other.middle - self.middle))
+
+    def below(self, reach: float = 2.0, between: tuple[float, float] | None = None) -> Iterator["Phrase"]:
+        """The phrases under this one, for as long as each is within `reach` line heights of the last."""
+        return self._stacked(islice(self.page.rows, self.row + 1, None), reach, between)
+
+    def above(self, reach: float = 2.0) -> Iterator["Phrase"]:
+        return self._stacked(reversed(self.page.rows[: self.row]), reach, None)
+
+    def _stacked(
+        self, rows: Iterator[list["Phrase"]], reach: float, between: tuple[float, float] | None
+    ) -> Iterator["Phrase"]:
+        left, right = between or (self.left, self.right)
+        last = self
+        for row in rows:
+            nearest = max(row, key=lambda other: min(right, other.right) - max(left, other.left))
+            gap = max(nearest.top - last.bottom, last.top - nearest.bottom)
+            if gap > reach * max(last.height, nearest.height):
+                return
+            if min(right, nearest.right) > max(left, nearest.left):
+                last = nearest
+                yield nearest
+
+
+class Span(NamedTuple):
+    """Part of a phrase."""
+
+    phrase: Phrase
+    start: int
+    end: int
+
+    @classmethod
+    def of(cls, phrase: Phrase) -> "Span":
+        return cls(phrase, 0, len(phrase.text))
+
+    @property
+    def text(self) -> str:
+        return self.phrase.text[self.start : self.end]
+
+    @property
+    def folded(self) -> str:
+        return self.phrase.folded[self.start : self.end]
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        words = self.phrase.words_in(self.start, self.end)
+        return words[0].left, words[-1].right
+
+    @property
+    def confidence(self) -> float:
+        return min(word.confidence for word in self.phrase.words_in(self.start, self.end))
+
+    def place(self, label: str = "") -> Place:
+        left, right = self.extent
+        return self.phrase.page.place(left, self.phrase.top, right, self.phrase.bottom, label)
+
+
+@dataclass(eq=False)
+class Page:
+    number: int
+    width: float
+    height: float
+    words: list[Word]
+    scanned: bool = False
+    # Quarter turns, anticlockwise, that were needed to set the page upright.
+    turns: int = 0
+    # The slope of a scan's lines at its top, and how that changes down the page. `words` have it taken out.
+    slope: tuple[float, float] = (0.0, 0.0)
+    rows: list[list[Phrase]] = field(init=False)
+    phrases: list[Phrase] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.rows = _rows(_runs(self.words))
+        self.phrases = [phrase for row in self.rows for phrase in row]
+        for index, row in enumerate(self.rows):
+            for phrase in row:
+                phrase.page, phrase.row = self, index
+
+    def place(self, left: float, top: float, right: float, bottom: float, label: str) -> Place:
+        slope = self.slope[0] + self.slope[1] * top
+        across = -self.slope[0] * ((top + bottom) / 2 - self.height / 2)
+        down = slope * ((left + right) / 2 - self.width / 2)
+        xs = [(x + across) / self.width for x in (left, right)]
+        ys = [(y + down) / self.height for y in (top, bottom)]
+        for _ in range(self.turns):
+            xs, ys = [1 - y for y in reversed(ys)], xs
+        left, right, top, bottom = (round(min(max(edge, 0.0), 1.0), 4) for edge in xs + ys)
+        return Place(page=self.number, left=left, top=top, right=right, bottom=bottom, label=label, turns=self.turns)
+
+
+def _runs(words: list[Word]) -> list[list[Word]]:
+    """Words that follow one another closely, in the order they were written."""
+    runs: list[list[Word]] = []
+    for word in words:
+        if len(word.text) > 2 and not word.text.strip("._-=*…·"):
+            continue
+        if runs and _follows(runs[-1][-1], word):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return runs
+
+
+def _follows(last: Word, word: Word) -> bool:
+    one, other = last.bottom - last.top, word.bottom - word.top
+    height = one if one < other else other
+    gap = word.left - last.right
+    if gap < -height / 2 or abs(word.top + word.bottom - last.top - last.bottom) > 2 * SAME_ROW * height:
+        return False
+    if gap < PHRASE_GAP * height:
+        return True
+    # In a typewriter font a space is as wide as any letter.
+    letter = (word.right - word.left) / len(word.text)
+    return abs(gap - letter) + abs((last.right - last.left) / len(last.text) - letter) < 0.04 * letter
+
+
+def _unspaced(words: list[Word]) -> list[Word]:
+    """A heading set as I N V O I C E is one word."""
+    if len(words) < 4 or len(words[1].text) > 1 or sum(len(word.text) for word in words) > 1.25 * len(words):
+        return words
+    if sum(word.text.isalpha() for word in words) < 4:
+        return words
+    gaps = [word.left - last.right for last, word in pairwise(words)]
+    usual = sorted(gaps)[len(gaps) // 2]
+    joined = words[:1]
+    for gap, word in zip(gaps, words[1:], strict=True):
+        if gap > 1.5 * usual + 0.5:
+            joined.append(word)
+        else:
+            joined[-1] = joined[-1]._replace(text=joined[-1].text + word.text, right=word.right)
+    return joined
+
+
+def _rows(runs: list[list[Word]]) -> list[list[Phrase]]:
+    rows: list[list[Phrase]] = []
+    for phrase in sorted(map(Phrase, runs), key=lambda phrase: phrase.top + phrase.bottom):
+        first = rows[-1][0] if rows else None
+        if first and phrase.middle - first.middle < SAME_ROW * min(phrase.height, first.height):
+            rows[-1].append(phrase)
+        else:
+            rows.append([phrase])
+    return [_joined(sorted(row, key=lambda phrase: phrase.left)) for row in rows]
+
+
+def _joined(row: list[Phrase]) -> list[Phrase]:
+    joined = row[:1]
+    for phrase in row[1:]:
+        last = joined[-1]
+        # Bold is sometimes faked by printing the same words twice.
+        if phrase.text == last.text and phrase.left - last.left < phrase.height / 3:
+            continue
+        if _follows(last.words[-1], phrase.words[0]):
+            joined[-1] = Phrase(last.words + phrase.words)
+        else:
+            joined.append(phrase)
+    return joined

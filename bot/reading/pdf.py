@@ -1,0 +1,166 @@
+"""A PDF's words, attachments and pictures of its pages. pdfium is not thread-safe: use this in a worker only."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
+
+from bot.domain.base import Refusal
+from bot.reading.limits import MAX_CHARACTERS_A_PAGE, MAX_PAGES, MAX_XML_BYTES
+from bot.reading.page import Page, Word
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Icons from private fonts and rows of leader dots part words as spaces do.
+_WORD = re.compile(r"[^\s\x00-\x1f\ue000-\uf8ff\u200b-\u200f\ufeff]+")
+_LEADER = re.compile(r"[._]{3,}")
+_GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+FEW_WORDS = 12
+
+
+class Pdf:
+    def __init__(self, document: pdfium.PdfDocument) -> None:
+        self._document = document
+
+    def __len__(self) -> int:
+        return len(self._document)
+
+    def attachments(self) -> Iterator[bytes]:
+        for index in range(min(self._document.count_attachments(), 20)):
+            attachment = self._document.get_attachment(index)
+            size = ctypes.c_ulong()
+            raw.FPDFAttachment_GetFile(attachment, None, 0, size)
+            if attachment.get_name().lower().endswith(".xml") and 0 < size.value <= MAX_XML_BYTES:
+                yield bytes(attachment.get_data())
+
+    def page(self, number: int) -> Page | None:
+        """None if the page has to be read by OCR: it is a picture, or its text is gibberish."""
+        with closing(self._document[number]) as page, closing(page.get_textpage()) as layer:
+            count = layer.count_chars()
+            if count > MAX_CHARACTERS_A_PAGE:
+                raise Refusal(f"Page {number + 1} has more than {MAX_CHARACTERS_A_PAGE:,} characters.")
+            text = layer.get_text_range() if count else ""
+            if len(text) != count:
+                text = "".join(chr(raw.FPDFText_GetUnicode(layer, index)) for index in range(count))
+                text = text.encode(errors="replace").decode()
+            if len(_GARBLED.findall(text)) > 0.2 * len(text) > 4:
+                return None
+            text = _LEADER.sub(lambda leader: " " * len(leader[0]), text)
+            read = _upright(number, page, layer, text.replace("\ufffe", "-").replace("\x02", "-"))
+            drawn = raw.FPDFPage_CountObjects(page)
+            if len(read.words) < FEW_WORDS and (drawn > 100 or _pictured(page) > 0.05) and _has_ink(page, read):
+                return None
+            return read
+
+    def is_pictured(self, number: int) -> bool:
+        """Whether pictures cover so much of a page that they may hold what its text lacks."""
+        with closing(self._document[number]) as page:
+            return _pictured(page) > 0.3
+
+    def image(self, number: int, longest_side: int) -> "Image":
+        with closing(self._document[number]) as page:
+            image: Image = page.render(scale=longest_side / max(page.get_size())).to_pil()
+            return image.convert("RGB")
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Pdf]:
+    # pdfium rebuilds what it can of a file that was cut short, and the pages that it loses would go unnoticed.
+    if b"%%EOF" not in data[-65536:]:
+        raise Refusal("This PDF is truncated: its end is missing. Download or export it again.")
+    try:
+        with closing(pdfium.PdfDocument(data)) as document:
+            if len(document) > MAX_PAGES:
+                raise Refusal(f"This PDF has {len(document):,} pages, and the limit is {MAX_PAGES}.")
+            # What was typed into a form is drawn on the page but is not part of its text until flattened.
+            if document.get_formtype() != raw.FORMTYPE_NONE:
+                document.init_forms()
+                for page in document:
+                    raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+                    page.close()
+            yield Pdf(document)
+    except pdfium.PdfiumError as error:
+        if re.search("password|security", str(error), re.IGNORECASE):
+            raise Refusal("This PDF is encrypted with a password. Send a copy without one.") from error
+        raise Refusal("This PDF is damaged and cannot be opened. Download or export it again.") from error
+
+
+def _pictured(page: pdfium.PdfPage) -> float:
+    bounds = (image.get_bounds() for image in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+    return float(area / max(math.prod(page.get_size()), 1))
+
+
+def _has_ink(page: pdfium.PdfPage, read: Page) -> bool:
+    """Whether more is drawn than the few words that were read. A blank page is not worth seconds of OCR."""
+    pixels = bytes(page.render(scale=600 / max(page.get_size()), grayscale=True).buffer)
+    dark = len(pixels.translate(None, bytes(range(200, 256))))
+    return dark > 150 + 25 * sum(len(word.text) for word in read.words)
+
+
+def _upright(number: int, page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text: str) -> Page:
+    """The words that run the way most do. Those across them are stamps, watermarks and printers' marks."""
+    handle, box = layer.raw, raw.FS_RECTF()
+    measure, angle_of = raw.FPDFText_GetLooseCharBox, raw.FPDFText_GetCharAngle
+    spans = [(match.start(), match.end(), round(angle_of(handle, match.start()) / math.pi * 12) % 24)
+             for match in _WORD.finditer(text)]  # fmt: skip
+    # In steps of 15 degrees, clockwise. Slanted type leans by one step.
+    usual = Counter((step + 1) // 6 % 4 for _, _, step in spans).most_common(1)
+    turns = usual[0][0] if usual else 0
+    x0, y0, x1, y1 = page.get_bbox()
+    width, height = (y1 - y0, x1 - x0) if turns % 2 else (x1 - x0, y1 - y0)
+
+    def edges(index: int) -> tuple[float, float, float, float]:
+        measure(handle, index, box)
+        if turns == 0:
+            return box.left - x0, y1 - box.top, box.right - x0, y1 - box.bottom
+        if turns == 1:
+            return y1 - box.top, x1 - box.right, y1 - box.bottom, x1 - box.left
+        if turns == 2:
+            return x1 - box.right, box.bottom - y0, x1 - box.left, box.top - y0
+        return box.bottom - y0, box.left - x0, box.top - y0, box.right - x0
+
+    words = []
+    for start, end, step in spans:
+        if (step - 6 * turns + 1) % 24 > 2:
+            continue
+        first = edges(start)
+        last = edges(end - 1) if end - start > 1 else first
+        size = first[3] - first[1]
+        pieces = [(start, end, first, last)]
+        if abs(last[3] - first[3]) > size / 2 or not 0 < last[2] - first[0] < 0.85 * size * (end - start):
+            pieces = _pieces(start, [edges(index) for index in range(start, end)])
+        for begin, stop, first, last in pieces:
+            # Text outside the page is seen by nobody, so it must not count.
+            if first[0] < width and last[2] > 0 and first[1] < height and first[3] > 0:
+                word = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text[begin:stop])
+                words.append(Word(word, first[0], first[1], last[2], first[3]))
+    return Page(number, max(width, 1), max(height, 1), words, turns=(turns + page.get_rotation() // 90) % 4)
+
+
+Box = tuple[float, float, float, float]
+
+
+def _pieces(start: int, boxes: list[Box]) -> list[tuple[int, int, Box, Box]]:
+    """Split characters that have no space between them in the file, but stand apart on the page."""
+    pieces, begin = [], 0
+    for index in range(1, len(boxes) + 1):
+        last = boxes[index - 1]
+        size = last[3] - last[1]
+        if (
+            index == len(boxes)
+            or not -size < boxes[index][0] - last[2] < 0.4 * size
+            or abs(boxes[index][3] - last[3]) > size / 2
+        ):
+            pieces.append((start + begin, start + index, boxes[begin], last))
+            begin = index
+    return pieces

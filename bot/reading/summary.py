@@ -1,0 +1,191 @@
+"""Labelled amounts: subtotals, taxes, charges, totals, payments and balances."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import islice
+
+from bot.parsing.amounts import CURRENCY
+from bot.reading.figures import Figure
+from bot.reading.page import Page, Phrase
+
+
+class Part(Enum):
+    GRAND_TOTAL = auto()
+    TOTAL = auto()
+    DUE = auto()
+    SUBTOTAL = auto()
+    TAX = auto()
+    WITHHELD = auto()
+    SHIPPING = auto()
+    DISCOUNT = auto()
+    ROUNDING = auto()
+    PAID = auto()
+    EARLIER = auto()
+    CARRIED = auto()
+    IGNORED = auto()
+    UNKNOWN = auto()
+
+
+TOTALS = (Part.GRAND_TOTAL, Part.TOTAL, Part.DUE)
+
+TAXES = (
+    r"(?:\b(?:[csi]|ut)?gst|\b(?:vat|hst|pst|qst|tps|tvq|tvh|cess|tcs|mwst|ust|tva|btw|iva|igic|moms|dph|igv|sst)(?![a-z])"
+    r"|\btax(?:es|e)?\b|steuer|\bimpuestos?\b|\bimpost[ae]\b|\bcuota\b|\b[ti]\.v\.a|\bv\.a\.t)"
+)
+SHIPPING = (
+    r"shipping|freight|\bdelivery|postage|carriage|courier|cartage|\btransport(?:ation|e|kosten)?\b|\bs ?& ?h\b|\bp ?& ?p\b"
+    r"|versand|fracht|\bporto\b|lieferkosten|\bport\b|livraison|expedition|verzend|vracht|bezorg|\benvio\b|\bportes\b"
+    r"|\bflete|spedizione|trasporto|forwarding"
+)
+DISCOUNT = r"discount|\bdisc\b|rebate|coupon|\bpromo|rabatt|nachlass|abschlage?\b|remise|reduction|korting|descuento|\bdto\b|sconto"
+_SUM = r"(?:total|totaal|summe|betrag|gesamt|amount|montant|bedrag|importe|importo|value|price|preis|prix)"
+_PATTERNS = (
+    (Part.CARRIED, r"carried (?:forward|over)|ubertrag|\ba reporter|^report$|suma y sigue|riporto|page total|\b[bc]/f\b"),
+    (Part.EARLIER, r"(?:previous|prior|last|opening|old) (?:\w+ )?(?:balance|bill|dues?|statement|invoice)|past due|arrears"
+        r"|(?:balance|brought) forward|overdue|solde (?:precedent|anterieur)|saldo (?:anterior|precedente)|account balance"
+        r"|(?:current|closing|total) (?:balance|outstanding)$"),
+    (Part.IGNORED, r"\b(?:qty|quantity|weight|hours|items|pages?|units|pieces|packages|kwh|points|savings?|saved|capital"
+        r"|kapital|limit|tel|phone|fax|iban|zip|pin|hsn|sac|exchange|enclosed|tendered|change|gewicht|poids|menge)\b"
+        r"|\b(?:no|nr|number|id|code|date|reg|#)\W*$|\bafter (?:the )?due|if paid|late (?:fee|payment)|skonto|nummer\b"
+        r"|^(?:tax|vat|gst) ?(?:rate|%)\W*$|^(?:taux|tasa|aliquota)\b|satz\W*$"),
+    (Part.ROUNDING, r"\bround(?:ed|ing)?(?:\b|off)|\br/o(?:ff)?\b|rundung|arrondi|afronding|redondeo|arrotondament"),
+    (Part.WITHHELD, r"\btds\b|withh[oe]ld|retenc|\birpf\b|ritenuta|retenue|retention|retainage"),
+    (Part.DUE, r"\bdue\b|balance|payable|to (?:be )?pa(?:y|id)\b|please pay|pay this|outstanding|owing|zahlbetrag|zu zahlen"
+        r"|zahlungsbetrag|restbetrag|(?:offener|ausstehender|falliger) betrag|a payer|a regler|\b(?:reste|restant|solde)\b"
+        r"|(?:total|montant) du\b(?! [a-z]{4})|te betalen|te voldoen|openstaand|a pagar|\bsaldo\b|pendiente|dovuto|da pagare"),
+    (Part.PAID, r"\bpaid\b|\bpayments?\b|received|advance|deposit|prepa|applied|\bcredits\b|anzahlung|bezahlt|gezahlt"
+        r"|acompte|\bregle\b|\bpaye\b(?! sur)|betaald|aanbetaling|pagado|anticipo|acconto|pagato|\bcash\b|\bcard\b|\bvisa\b"),
+    (Part.SUBTOTAL, r"su[bs][ -]?tota|sous[ -]?total|\bs\. ?total|zwischensumme|total parcial|positionssumme|warenwert"),
+    (Part.GRAND_TOTAL, rf"{_SUM}.*(?:\b(?:incl?|inkl|including|inclusive|inclusief|with|after|con|mit)\b\.? ?(?:of )?.*{TAXES}"
+        r"|inclu[is][dao]|\bt\.?t\.?c\b|brutto|\btvac\b)|^ttc$|brutto(?:summe|betrag)"),
+    (Part.SUBTOTAL, rf"\b(?:excl?|ex|exkl|excluding|exclusive|exclusief|before|without|net of|pre|ohne|hors|sin|senza)\b"
+        rf".*{TAXES}|\bh\.?t\b|\bhtva\b|netto|taxable|untaxed|imponib|assessable|\bbasic\b|\bbase\b|grondslag|\bnet total"
+        r"|total net\b|^net$|\bneto\b|totale merce|total bruto|gross (?:amount|value)|(?:item|goods|line)s? total"),
+    (Part.GRAND_TOTAL, r"grand ?total|(?:invoice|bill|order|quote|quotation|estimate|credit(?: note)?) (?:total|amount|value)"
+        r"|total (?:for this |of this )?(?:invoice|bill|credit|quote|estimate)|gross total|(?:current|new) charges|total general"
+        r"|(?:rechnungs|end|gutschrifts?|angebots)(?:betrag|summe)|factuur ?(?:bedrag|totaal)|totaal factuur|eindtotaal"
+        r"|total (?:de la )?(?:factura|facture|presupuesto)|totale (?:documento|fattura|complessivo|preventivo)|final amount"),
+    (Part.DISCOUNT, DISCOUNT),
+    (Part.SHIPPING, rf"^(?!.*{TAXES} ?[\d@(]*.* on ).*(?:{SHIPPING})"),
+    (Part.TAX, TAXES),
+    (Part.TOTAL, r"\btota(?:l|le|al|ls)\b|totaalbedrag|gesamt|\bsumme\b|\bsuma?\b|^net (?:amount|amt)|^amount$|^montant$"),
+)  # fmt: skip
+_PARTS = [(part, re.compile(pattern)) for part, pattern in _PATTERNS]
+_LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z]\.[A-Z]|[A-Z]&[A-Z]")
+LONGEST_LABEL = 9
+
+
+@dataclass(eq=False)
+class Entry:
+    part: Part
+    label: str
+    figure: Figure
+    # The other figures on its row, left to right.
+    others: list[Figure]
+    # The label stands over it, as a column's heading.
+    stacked: bool = False
+
+    @property
+    def value(self) -> Decimal:
+        return self.figure.value
+
+
+@lru_cache(maxsize=8192)
+def part_of(folded: str) -> Part:
+    label = re.sub(r"\(?in (?:words|figures?)\)?|\b(?:eur|usd|gbp|inr|rs)\b|[€$£₹]|\(\W*\)", "", folded).strip(
+        " :.-*+="
+    )
+    return next((part for part, pattern in _PARTS if pattern.search(label)), Part.UNKNOWN)
+
+
+def is_worded(text: str) -> bool:
+    return bool(_LETTERS.search(text)) and (len(text) > 9 or bool(_LETTERS.search(CURRENCY.sub("", text))))
+
+
+def entries_on(page: Page, figures: dict[Phrase, list[Figure]]) -> Iterator[Entry]:
+    for row in page.rows:
+        if any(figures[phrase] for phrase in row):
+            for label, amounts in _groups(row, figures):
+                yield from _entries(label, amounts, figures)
+
+
+def _groups(row: list[Phrase], figures: dict[Phrase, list[Figure]]) -> Iterator[tuple[tuple[str, str], list[Figure]]]:
+    """Each run of figures on a row, with the words before it as printed and as folded."""
+    label, amounts = ("", ""), list[Figure]()
+    for phrase in row:
+        own = figures[phrase]
+        # After a label, a whole number counts too: "Total: 1200".
+        cells = [one for one in own if one.cell] or [one for one in own[-1:] if one.span.end == len(phrase.text)]
+        first = next((one for one in cells if not one.percent), None)
+        end = first.span.start if first else len(phrase.text)
+        if is_worded(phrase.text[:end]) and not (cells and cells[0].span.start == 0 and label[0]):
+            if amounts:
+                yield label, amounts
+            joins = not amounts and len(phrase.words) < 3 and label[0] and part_of(phrase.folded[:end]) is Part.UNKNOWN
+            words = (phrase.text[:end], phrase.folded[:end])
+            if not joins or part_of(label[1]) is Part.UNKNOWN:
+                label = words
+            amounts = []
+            cells = [one for one in cells if not one.percent]
+            if phrase.after() and cells and not cells[-1].like_money:
+                label, cells = (phrase.text, phrase.folded), []
+        amounts += cells
+    if amounts:
+        yield label, amounts
+
+
+def _entries(label: tuple[str, str], amounts: list[Figure], figures: dict[Phrase, list[Figure]]) -> Iterator[Entry]:
+    money = [one for one in amounts if not one.percent]
+    if not money:
+        return
+    last = money[-1]
+    part = part_of(label[1]) if len(label[1].split()) <= LONGEST_LABEL else Part.UNKNOWN
+    if part is Part.UNKNOWN and len(money) == 1 and (offset := _set_off(last, figures)):
+        label, part = (offset.text, offset.folded), part_of(offset.folded)
+    if part is not Part.UNKNOWN:
+        yield Entry(part, label[0].strip(" :"), last, [one for one in amounts if one is not last])
+        return
+    headed = [(one, heading) for one in money if (heading := _heading(one, figures))]
+    for figure, (text, folded) in headed:
+        yield Entry(part_of(folded), text, figure, [one for one in amounts if one.percent], stacked=True)
+    if label[0] and all(figure is not last for figure, _ in headed):
+        yield Entry(Part.UNKNOWN, label[0].strip(" :"), last, [one for one in amounts if one is not last])
+
+
+def _set_off(figure: Figure, figures: dict[Phrase, list[Figure]]) -> Phrase | None:
+    """A label to the left that sits half a line higher or lower, and has no figure on its own row."""
+    phrase = figure.phrase
+    rows = phrase.page.rows[max(phrase.row - 1, 0) : phrase.row + 2]
+    near = [
+        other
+        for row in rows
+        for other in row
+        if other.row != phrase.row
+        and other.right <= phrase.left
+        and abs(other.middle - phrase.middle) < 0.55 * (other.height + phrase.height)
+        and len(other.words) <= LONGEST_LABEL
+        and part_of(other.folded) is not Part.UNKNOWN
+        and not any(one.cell and not one.percent for after in [other, *other.after()] for one in figures[after])
+    ]
+    return min(near, key=lambda other: abs(other.middle - phrase.middle), default=None)
+
+
+def _heading(figure: Figure, figures: dict[Phrase, list[Figure]]) -> tuple[str, str] | None:
+    """The label over a figure, past a few other figures of its column."""
+    if figure.phrase.text[: figure.span.start].strip() and is_worded(figure.phrase.text[: figure.span.start]):
+        return None
+    for above in islice(figure.phrase.above(2.2), 4):
+        if not is_worded(above.text):
+            continue
+        if any(one.like_money for one in figures[above]) or len(above.words) > 6:
+            return None
+        text, folded = above.text, above.folded
+        upper = next(above.above(0.4), None)
+        if upper and not figures[upper] and len(upper.words) < 4:
+            text, folded = f"{upper.text} {text}", f"{upper.folded} {folded}"
+        return (text, folded) if part_of(folded) not in (Part.UNKNOWN, Part.IGNORED) else None
+    return None

@@ -1,0 +1,382 @@
+"""The table of items. Headings hint at what each column is; arithmetic decides."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice, permutations
+
+from bot.domain.document import Line
+from bot.reading.figures import Figure
+from bot.reading.page import Page, Phrase
+from bot.reading.summary import DISCOUNT, TAXES, TOTALS, Entry, Part, is_worded
+
+_HEADINGS = re.compile(
+    rf"(?P<discount>{DISCOUNT}|reduc)"
+    r"|(?P<price>unit ?(?:price|cost|rate)|price (?:each|per)|\brate\b|\bp\.? ?u\b|\bu\.p\b|einzel|stuckpreis|e-preis|unitaire"
+    r"|unitario|tarief|\btarif|\bmrp\b|\beach\b|(?<!total )(?<!gesamt)(?<!g-)(?:price|preis|prix|prijs|precio|prezzo|cost)\b)"
+    r"|(?P<quantity>\bqty|quantit|\bqnty|\bqte\b|\bq\.?ta\b|hours|\bhrs\b|\bunits\b|menge|anzahl|\banz\b|stunden|nombre|aantal"
+    r"|hoeveelheid|\buren\b|\bcant(?:idad)?\b|unidades|\buds\b|\bhoras\b|\bore\b|shipped|\bdays\b)"
+    r"|(?P<amount>amount|\bamt\b|tota+l|\bvalue\b|extension|extended|\bnet\b|betrag|gesamt|summe|wert\b|netto|g-preis|montant"
+    r"|bedrag|importe|importo|imponibile|\bfees?\b|\bcharges?\b)"
+    rf"|(?P<tax>{TAXES})"
+    r"|(?P<code>\bhsn|\bsac\b|\bsku\b|\bcod(?:e|ice|igo)\b|\bpos\b|\bs[lr]?\.? ?no\b|^#$|^n[or]\.?$|art\w*[.-]+ ?nr|\bref\b)"
+    r"|(?P<item>descri|\bitems?\b|particulars|produ[ck]t|prodott|\bservices?\b|activity|details|goods|bezeichnung|beschreibung"
+    r"|artikel|leistung|designation|libelle|article|prestation|omschrijving|concepto|articul|articol|\btask)"
+)
+CENT = Decimal("0.01")
+_CLOSING = (*TOTALS, Part.SUBTOTAL)
+_ADJUSTING = (Part.TAX, Part.ROUNDING, Part.WITHHELD, Part.DISCOUNT, Part.SHIPPING, Part.PAID, Part.EARLIER)
+
+
+@dataclass(eq=False)
+class Column:
+    left: float
+    right: float
+    heading: str = ""
+    cells: dict[int, Figure] = field(default_factory=dict)
+
+
+@dataclass
+class Items:
+    """One way to read the table: its rows up to some point, with one column taken for their amounts."""
+
+    lines: list[Line]
+    rates: list[Decimal | None]
+    # What each column of tax amounts adds up to.
+    taxes: list[Decimal]
+    # Every figure on the lines' rows.
+    figures: set[Figure]
+    # Every row multiplies out, under a row of headings.
+    checked: bool
+    last: Phrase
+
+    @property
+    def total(self) -> Decimal:
+        return sum((line.amount or Decimal(0) for line in self.lines), Decimal(0))
+
+
+@lru_cache(maxsize=4096)
+def _headings_in(folded: str) -> tuple[tuple[str, int, int], ...]:
+    return tuple((match.lastgroup or "", *match.span()) for match in _HEADINGS.finditer(folded))
+
+
+def _header(page: Page, index: int, figures: dict[Phrase, list[Figure]]) -> list[Column]:
+    """The headings on this row and on those that crowd it, if together they head a table of items."""
+    row = page.rows[index]
+    if len(row) < 2 and len(row[0].words) < 3:
+        return []
+    if any(one.like_money for phrase in row for one in figures[phrase]) or max(len(one.words) for one in row) > 8:
+        return []
+    if not any(_headings_in(phrase.folded) for phrase in row):
+        return []
+    band = [
+        phrase
+        for near in page.rows[max(index - 2, 0) : index + 3]
+        if near is row or not any(one.cell and not one.percent for phrase in near for one in figures[phrase])
+        for phrase in near
+        if abs(phrase.middle - row[0].middle) < 1.4 * row[0].height and len(phrase.words) <= 8
+    ]
+    columns = []
+    for phrase in band:
+        for heading, start, end in _headings_in(phrase.folded):
+            words = phrase.words_in(start, end) if len(_headings_in(phrase.folded)) > 1 else phrase.words
+            columns.append(Column(words[0].left, words[-1].right, heading))
+    named = {column.heading for column in columns}
+    apart = max(column.left for column in columns) - min(column.left for column in columns) > page.width / 6
+    return columns if apart and named & {"amount", "price"} and named & {"item", "quantity"} else []
+
+
+class Table:
+    def __init__(self, pages: list[Page], figures: dict[Phrase, list[Figure]], entries: list[Entry]) -> None:
+        self._figures = figures
+        self._parts = {entry.figure: entry.part for entry in entries if not entry.stacked}
+        self._headings: list[Column] = []
+        self._rows: list[list[Figure]] = []
+        # How many rows there were each time that a total came.
+        self._stops: list[int] = []
+        self._header_rows: set[tuple[Page, int]] = set()
+        self._gather(pages)
+        if not self._rows:
+            self._gather_unheaded(pages)
+        self._columns = self._line_up()
+        self._names: dict[int, str] = {}
+
+    def _cells(self, row: list[Phrase]) -> list[Figure]:
+        return [figure for phrase in row for figure in self._figures[phrase] if figure.cell]
+
+    def _gather(self, pages: list[Page]) -> None:
+        taking, running = False, Decimal(0)
+        for page in pages:
+            for index, row in enumerate(page.rows):
+                cells = self._cells(row)
+                if not any(not cell.percent for cell in cells):
+                    header = _header(page, index, self._figures)
+                    if header and (not self._rows or _alike(header, self._headings)):
+                        self._headings, taking = header if not self._rows else self._headings, True
+                        self._header_rows.add((page, index))
+                    continue
+                if not self._headings:
+                    continue
+                part = next((self._parts[cell] for cell in reversed(cells) if cell in self._parts), Part.UNKNOWN)
+                priced = _multiplies(cells)
+                bare = (
+                    len(self._rows) > 0 and len(row) == 1 and not is_worded(row[0].text) and cells[-1].value == running
+                )
+                if part is Part.CARRIED or row[0].top > 0.93 * page.height and not priced:
+                    continue
+                if (part in _CLOSING and not (priced and self._is_named_item(row))) or bare:
+                    taking = False
+                    self._stop()
+                elif part in _ADJUSTING and not priced and self._rows and not self._fills_row(cells, part):
+                    self._stop()
+                elif taking or (priced and part is not Part.TAX and self._fills_row(cells, part)):
+                    self._rows.append(cells)
+                    running += cells[-1].value
+        self._stop()
+
+    def _stop(self) -> None:
+        if self._rows and len(self._rows) not in self._stops:
+            self._stops.append(len(self._rows))
+
+    def _is_named_item(self, row: list[Phrase]) -> bool:
+        """ "Total Care Plan" and "Wheel balance" are items, if they stand where items do."""
+        return not self._rows or len(self._cells(row)) >= len(self._rows[-1]) and max(len(one.words) for one in row) > 2
+
+    def _fills_row(self, cells: list[Figure], part: Part) -> bool:
+        """Whether it has figures under those of the item before it, and is more than an amount and a rate."""
+        last = [one for one in self._rows[-1] if not one.percent] if self._rows else []
+        under = sum(any(_overlap(cell, other) > 0 for other in last) for cell in cells if not cell.percent)
+        return under >= max(len(last) - 1, 2) and (part is not Part.TAX or under >= len(last))
+
+    def _gather_unheaded(self, pages: list[Page]) -> None:
+        """With no headings, the items are the rows of words and an amount that come before the first total."""
+        self._headings = []
+        for row in (row for page in pages for row in page.rows):
+            cells = self._cells(row)
+            part = next((self._parts[cell] for cell in reversed(cells) if cell in self._parts), Part.UNKNOWN)
+            if part in _CLOSING and self._rows:
+                break
+            if cells and cells[-1].like_money and part in (Part.UNKNOWN, Part.IGNORED):
+                self._rows.append(cells)
+        self._stop()
+
+    def _line_up(self) -> list[Column]:
+        columns: list[Column] = []
+        # The fullest rows lay out the columns.
+        for index in sorted(range(len(self._rows)), key=lambda index: -len(self._rows[index])):
+            for cell in self._rows[index]:
+                free = [one for one in columns if index not in one.cells and _overlap(one, cell) > 0]
+                column = max(free, key=lambda one: _overlap(one, cell), default=None)
+                if column is None:
+                    if len(columns) > 40:
+                        continue
+                    columns.append(column := Column(cell.left, cell.right))
+                column.cells[index] = cell
+        for column in columns:
+            near = [one for one in self._headings if _overlap(one, column) > -12 * self._unit]
+            over = {one.heading for one in near if _overlap(one, column) > 0}
+            nearest = max(near, key=lambda one: _overlap(one, column), default=None)
+            column.heading = nearest.heading if nearest else ""
+            # "VAT amount" and "Discount rate" are the tax's and the discount's; "Amount excl. VAT" is not.
+            if "discount" in over and column.heading in ("amount", "price"):
+                column.heading = "discount"
+        return sorted(columns, key=lambda column: column.left)
+
+    @property
+    def _unit(self) -> float:
+        return self._rows[0][0].phrase.height / 10
+
+    def readings(self) -> Iterator[Items]:
+        """Likeliest first: the longest run of rows, and the column that quantity times price gives."""
+        for stop in sorted(self._stops[:3] + self._stops[3:][-2:], reverse=True):
+            columns = [
+                column
+                for column in self._columns
+                if column.heading not in ("code", "quantity", "discount", "item") or column is self._columns[-1]
+                if any(index < stop and not cell.percent for index, cell in column.cells.items())
+            ]
+            options = [self._items(column, stop) for column in columns[::-1][:7]]
+            yield from sorted((one for one in options if one.lines), key=lambda one: not one.checked)
+            for option in options[:1]:
+                if (net := self._before_tax(option, stop, columns[-1])) is not None:
+                    yield net
+
+    def _amount_rows(self, amounts: Column, stop: int) -> list[int]:
+        rows = [index for index in sorted(amounts.cells) if index < stop and not amounts.cells[index].percent]
+        money = sum(amounts.cells[index].like_money for index in rows)
+        return [i for i in rows if amounts.cells[i].like_money or 2 * money <= len(rows) or len(self._rows[i]) > 2]
+
+    def _cell(self, column: Column | None, index: int, amounts: Column) -> Figure | None:
+        """A column's figure for a row, which may be set a line higher or lower than the row's amount."""
+        if column is None:
+            return None
+        if index in column.cells:
+            return column.cells[index]
+        anchor = amounts.cells[index].phrase
+        for near in (index - 1, index + 1):
+            cell = column.cells.get(near)
+            if cell and near not in amounts.cells and abs(cell.phrase.middle - anchor.middle) < 1.6 * anchor.height:
+                return cell
+        return None
+
+    def _factors(self, amounts: Column, rows: list[int]) -> tuple[Column | None, Column | None]:
+        """The columns of quantity and unit price."""
+        others = [one for one in self._columns if one is not amounts and one.heading != "code"][-10:]
+        best, best_score = None, 0.0
+        for quantity, price in permutations([one for one in others if one.left < amounts.left], 2):
+            fits = 0
+            for index in rows[:12]:
+                q, p = self._cell(quantity, index, amounts), self._cell(price, index, amounts)
+                fits += bool(q and p and not p.percent and self._explains(q.value * p.value, index, amounts, q))
+            named = (quantity.heading == "quantity") + (price.heading == "price")
+            priced = sum(cell.like_money for cell in islice(price.cells.values(), 3)) - sum(
+                cell.like_money for cell in islice(quantity.cells.values(), 3)
+            )
+            score = fits + 0.45 * named + 0.01 * priced + 0.001 * (quantity.left < price.left) + quantity.left / 1e8
+            if (fits or named == 2) and score > best_score:
+                best, best_score = (quantity, price), score
+        if best:
+            return best
+        return next((one for one in others if one.heading == "quantity"), None), None
+
+    def _explains(self, product: Decimal, index: int, amounts: Column, quantity: Figure) -> bool:
+        """Whether the row's amount is this product, perhaps less a discount shown on the row."""
+        amount = abs(amounts.cells[index].value)
+        product, slack = abs(product), CENT + abs(quantity.value) * CENT / 2
+        if quantity.percent:
+            return False
+        if abs(product - amount) <= min(slack, CENT + amount / 200):
+            return True
+        return product > amount and any(
+            abs(product - off - amount) <= slack
+            for cell in self._rows[index]
+            if cell is not quantity and cell is not amounts.cells[index]
+            for off in (product * abs(cell.value) / 100, abs(cell.value))
+        )
+
+    def _items(self, amounts: Column, stop: int) -> Items:
+        rows = self._amount_rows(amounts, stop)
+        quantities, prices = self._factors(amounts, rows)
+        lines, checked = [], bool(self._headings)
+        for index in rows:
+            amount = amounts.cells[index].value
+            q, p = self._cell(quantities, index, amounts), self._cell(prices, index, amounts)
+            quantity, price = q.value if q else None, p.value if p else None
+            if q and p and self._explains(q.value * p.value, index, amounts, q):
+                if abs(abs(q.value * p.value) - abs(amount)) > CENT + abs(q.value) * CENT / 2:
+                    price = unit_price(amount, q.value)
+            else:
+                checked = checked and prices is not None and not (q or p)
+                if q and (not p or q.phrase.page.scanned):
+                    # OCR often loses or misreads a lone digit, and the amount is the better witness.
+                    quantity, price = (None, None) if p else (quantity, unit_price(amount, q.value))
+                elif p and p.value and amount % p.value == 0:
+                    quantity = amount / p.value
+            name = self._name(index, amounts.cells[index], stop)
+            lines.append(Line.model_construct(item=name, quantity=quantity, unit_price=price, amount=amount))
+        rates = [next((cell.value for cell in reversed(self._rows[index]) if cell.percent), None) for index in rows]
+        taxes = [
+            sum((cell.value for index, cell in column.cells.items() if index < stop and not cell.percent), Decimal(0))
+            for column in self._columns
+            if column not in (amounts, quantities, prices) and self._is_under_tax(column)
+        ]
+        figures = {cell for row in self._rows[:stop] for cell in row}
+        return Items(lines, rates, [tax for tax in taxes if tax], figures, checked, self._rows[stop - 1][-1].phrase)
+
+    def _is_under_tax(self, column: Column) -> bool:
+        return any(one.heading == "tax" and _overlap(one, column) > -25 * self._unit for one in self._headings)
+
+    def _before_tax(self, gross: Items, stop: int, amounts: Column) -> Items | None:
+        """Where the only amounts include tax but the unit prices do not: quantity times price."""
+        if gross.checked or not gross.lines or any(None in (one.quantity, one.unit_price) for one in gross.lines):
+            return None
+        lines = [
+            line.but(amount=((line.quantity or 0) * (line.unit_price or Decimal(0))).quantize(CENT))
+            for line in gross.lines
+        ]
+        return Items(lines, gross.rates, gross.taxes, gross.figures, False, gross.last)
+
+    def _name(self, index: int, amount: Figure, stop: int) -> str:
+        if index not in self._names:
+            self._names[index] = self._read_name(amount.phrase)[:200] or f"Line {index + 1}"
+        return self._names[index]
+
+    def _words(self, phrase: Phrase) -> str:
+        cells = [one for one in self._figures[phrase] if one.cell]
+        if cells and cells[0].span.start == 0:
+            # "12 Ltr." is a quantity, but "2 Chairs" in the column of items is a name.
+            return phrase.text if self._under_items(phrase) and is_worded(phrase.text) else ""
+        text = phrase.text[: cells[0].span.start] if cells else phrase.text
+        return text.strip() if is_worded(text) else ""
+
+    def _under_items(self, phrase: Phrase) -> bool:
+        return any(one.heading == "item" and _overlap(one, phrase) > 0 for one in self._headings)
+
+    def _read_name(self, anchor: Phrase) -> str:
+        page = anchor.page
+
+        def weight(phrase: Phrase) -> float:
+            distance = abs(phrase.middle - anchor.middle) / anchor.height
+            letters = sum(map(str.isalpha, self._words(phrase)))
+            return (
+                min(letters, 30) * (1 + self._under_items(phrase)) / (1 + 4 * distance) + (phrase.top < anchor.top) / 99
+            )
+
+        near = [
+            phrase
+            for index in range(max(anchor.row - 2, 0), min(anchor.row + 2, len(page.rows)))
+            if index == anchor.row or self._is_continuation(page, index)
+            for phrase in page.rows[index]
+            if phrase.left <= anchor.left and abs(phrase.middle - anchor.middle) < 2 * anchor.height
+        ]
+        own = [one for one in near if one.row == anchor.row and self._under_items(one) and self._words(one)]
+        first = max(own or near, key=weight)
+        if not self._words(first):
+            return ""
+        # A name that is centred on its row starts above it.
+        upper = next(first.above(0.5), None)
+        if upper and first.middle > anchor.middle + anchor.height / 4 and self._is_continuation(page, upper.row):
+            first = upper
+        lines = [first]
+        edges = sorted(column.left for column in self._columns + self._headings if column.heading != "item")
+        room = edges[min(bisect_left(edges, first.right), len(edges) - 1)] - first.left
+        for lower in islice(first.below(0.55), 2):
+            wraps = lines[-1].right - first.left + lower.words[0].right - lower.left > 0.8 * room
+            same_type = abs(lower.height - first.height) < 0.08 * first.height or page.scanned
+            if not (wraps and same_type and (lower.row == anchor.row or self._is_continuation(page, lower.row))):
+                break
+            lines.append(lower)
+        name = " ".join(self._words(line) or line.text for line in lines)
+        return re.sub(r"^\d{1,3}[.)] ", "", name)
+
+    def _is_continuation(self, page: Page, index: int) -> bool:
+        row = page.rows[index]
+        return (page, index) not in self._header_rows and not any(cell.like_money for cell in self._cells(row))
+
+
+def unit_price(amount: Decimal, quantity: Decimal) -> Decimal | None:
+    if not quantity:
+        return None
+    price = amount / quantity
+    return price.quantize(CENT) if abs(price.quantize(CENT) * quantity - amount) <= CENT else price.quantize(CENT / 100)
+
+
+def _overlap(one: Column | Figure, other: Column | Figure | Phrase) -> float:
+    return min(one.right, other.right) - max(one.left, other.left)
+
+
+def _alike(header: list[Column], first: list[Column]) -> bool:
+    return {column.heading for column in header} == {column.heading for column in first}
+
+
+def _multiplies(cells: list[Figure]) -> bool:
+    values = [abs(cell.value) for cell in cells if not cell.percent][-8:]
+    return any(
+        amount and abs(values[first] * values[second] - amount) <= CENT
+        for third, amount in enumerate(values)
+        for second in range(third)
+        for first in range(second)
+    )

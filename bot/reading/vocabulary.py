@@ -1,0 +1,190 @@
+"""The labels that papers put before their particulars, in English, German, French, Dutch, Spanish and Italian.
+
+Labels are compared without case, accents, spaces or punctuation. `{a,b}` stands for each of its choices.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import product
+
+from bot.domain.document import DocumentKind
+
+
+class Role(Enum):
+    TITLE = auto()
+    NUMBER = auto()
+    ANY_NUMBER = auto()
+    REFERENCE = auto()
+    DATE = auto()
+    ANY_DATE = auto()
+    DUE_DATE = auto()
+    VALID_UNTIL = auto()
+    ORDER = auto()
+    ANY_ORDER = auto()
+    TERMS = auto()
+    SELLER = auto()
+    PAYEE = auto()
+    BUYER = auto()
+    CONSIGNEE = auto()
+    NAME = auto()
+    ACCOUNT = auto()
+    TAX_ID = auto()
+    CURRENCY = auto()
+    REMARKS = auto()
+    # Listed so that it is not taken for a shorter label, for a value, or for a name.
+    ASIDE = auto()
+
+
+NO = "{no,nr,n,num,number,nummer,numero,nro,#,no#,id}"
+OF = "{,of,de,dela,del,di,della,du,d,der}"
+
+TITLES = {
+    DocumentKind.INVOICE: """{,tax,gst,vat,sales,commercial,retail,service,final,customer,export,original,e}invoice
+        {,tax}inv bill billofsupply cash{memo,bill} debit{note,memo} feenote {,your}{tax,gst,retail,utility}bill
+        {,handels,waren,schluss,teil,abschlags,anzahlungs,honorar,jahres,monats,mobilfunk}rechnung honorarnote
+        facture facturedacompte notedhonoraires {,verkoop,btw}factuur factura facturasimplificada fattura parcella
+        fattura{accompagnatoria,elettronica,immediata,differita} faktura fatura""",
+    DocumentKind.CREDIT_NOTE: """{,tax,sales}credit{note,memo,invoice,memorandum} adjustmentnote refundnote gutschrift
+        rechnungskorrektur {korrektur,storno}rechnung stornobeleg avoir facture{d,}avoir notedecredit
+        credit{nota,factuur} nota{de,di,}credito facturarectificativa {,facturade,notade}abono notadiaccredito""",
+    DocumentKind.QUOTE: """{,sales,price}{quote,quotation} {,cost}estimate estimation proposal offer angebot
+        kostenvoranschlag offerte devis propositioncommerciale soumission prijsopgave presupuesto cotizacion oferta
+        preventivo offerta orcamento""",
+}
+# What each paper that is not a bill is called in the reply.
+OTHER_TITLES = {
+    "a pro forma": "proforma{,invoice,taxinvoice,rechnung,factuur} {facture,factura,fattura,invoice}proforma",
+    "a statement of account": """{,account,customer,bank,activity,vendor,supplier}statement statementofaccount{,s}
+        kontoauszug releve{de,du}compte relevebancaire rekening{overzicht,afschrift} {estado,extracto}decuenta
+        estrattoconto ledgeraccount offeneposten{,liste}""",
+    "an order": """{purchase,sales,work,supply}order order order{confirmation,acknowledgement,acknowledgment,form}
+        bestellung {auftrags,bestell}bestatigung bondecommande confirmationdecommande commande inkooporder bestelbon
+        {order,opdracht}bevestiging ordendecompra pedido ordine{,diacquisto,dacquisto} confermad{,i}ordine
+        requestfor{quotation,quote,proposal} purchaserequisition demandede{prix,devis}""",
+    "a payment reminder": """{,payment,first,second,final,overdue,friendly}reminder {overdue,pastdue,dunning}notice
+        dunningletter {,erste,zweite,letzte}mahnung zahlungserinnerung {,lettrede}relance rappel{,depaiement}
+        miseendemeure {,betalings}herinnering aanmaning recordatorio{,depago} sollecito{,dipagamento}""",
+    "a delivery note": """delivery{note,challan,order,slip,docket} packing{list,slip} {dispatch,despatch}note
+        goodsrecei{pt,ved}note billoflading {air,e}waybill lieferschein bondelivraison pakbon albaran
+        documentoditrasporto""",
+    "a payment advice": "{remittance,payment}advice zahlungsavis avisde{paiement,virement}",
+    "a pay slip": "{pay,salary}{slip,stub} earningsstatement {lohn,gehalts}abrechnung bulletinde{paie,salaire}",
+    "a time sheet": "timesheet stundenzettel",
+    "a price list": "pricelist preisliste prijslijst listinoprezzi",
+    "a receipt": """{,payment,sales,cash,official}receipt quittung kassen{bon,beleg} recu{,depaiement} ticketdecaisse
+        kassabon kwitantie recibo ricevuta scontrino""",
+}
+RECEIPT, STATEMENT, PRO_FORMA = "a receipt", "a statement of account", "a pro forma"
+
+_STEMS = {
+    DocumentKind.INVOICE: """{,tax,gst,sales,vat}{invoice,inv} bill billing debitnote rechnung rechnungs rechn re rg
+        facture factuur fact factura fra fattura fatt faktura fatura cashmemo""",
+    DocumentKind.CREDIT_NOTE: """credit{,note,memo} cn gutschrift gutschrifts storno korrektur avoir creditnota
+        creditfactuur nota{de,di,}credito abono""",
+    DocumentKind.QUOTE: """quote quotation qtn estimate proposal offer angebot angebots offerte devis proposition
+        presupuesto cotizacion oferta preventivo offerta""",
+    None: "document doc documento beleg dokument voucher receipt statement bon ticket",
+}
+_LABELS = {
+    Role.ANY_NUMBER: f"no nr n num number nummer numero nro # {{serial,sr}}{NO}",
+    Role.REFERENCE: f"{{,our}}{{ref,reference}}{{,no,number,#}} referenz kenmerk referencia riferimento {NO}ref",
+    Role.DATE: """{issue,issued,issuing,emission}date date{,of}issue{,d} issued{,on} ausstellungsdatum ausgestelltam
+        dated{,e}emission datedefacturation emisele fecha{,de}{emision,expedicion} data{,di}emissione billedon""",
+    Role.ANY_DATE: """date dated dt dtd datum fecha data {transaction,posting,creation,purchase,sale}date created{,on}
+        datetime dateandtime""",
+    Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until}
+        {,total}amountdue{on,by} fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum
+        {,dated,datede}echeance datelimitede{paiement,reglement} a{payer,regler}avantle verval{datum,dag}
+        {uiterste,}betaaldatum {te,}betalenvoor {,fechade,fecha}vencimiento {,data,datadi}scadenza""",
+    Role.VALID_UNTIL: """{,quote,offer}valid{until,till,to,through,thru,upto} validity{,date} expir{y,ation}{,date}
+        expires{,on} gultigbis valablejusqu{,au} date{defin,}devalidite geldigtot valid{o,a}{hasta,finoal}""",
+    Role.ORDER: f"""{{,customer,cust,client,your,buyer,buyers}}{{po,purchaseorder,lpo}}{{,no,nr,num,number,#,ref}}
+        {{your,customer,client,buyer,buyers}}order{{,no,number,#,ref,reference}} poreference workorder{NO}
+        {{,ihre}}bestell{{ung,nr,nummer,ungnr}} ihr{{,e}}auftrag{{,snr,snummer}} {{votre,bonde}}commande{{,n,no}}
+        {NO}{{,de}}{{bonde,}}commande {{uw,inkoop}}order{{,nr,nummer}} uwbestelling {{su,}}{{pedido,ordendecompra}}{{,n,no}}
+        {NO}{{,de}}pedido {{vs,vostro,rif}}ordine{{,n}} {NO}{{,d}}ordine ordinediacquisto""",
+    Role.ANY_ORDER: f"order{NO} order{{ref,reference}} commande{NO} ordine{NO} auftrags{NO}",
+    Role.TERMS: """{,payment,credit}terms {,mode}termsofpayment paymentterm zahlungs{bedingungen,konditionen}
+        conditionsde{paiement,reglement} betalings{termijn,voorwaarden,conditie} {condiciones,terminos,forma}depago
+        {termini,condizioni,modalita}dipagamento pagamento""",
+    Role.SELLER: """from {bill,billed,invoice,quote,quotation,estimate,sent}from {billed,sold,issued,supplied,quotation}by
+        {,detailsof,detailsofthe}{seller,supplier,vendor,issuer}{,name,details,information,info} {,service}provider
+        biller ourinformation nameof{,the}{supplier,seller} exporter verkaufer lieferant rechnungssteller absender von
+        emetteur vendeur fournisseur prestataire de leverancier verkoper afzender van emisor proveedor
+        datosdel{emisor,proveedor} fornitore mittente cedente{,prestatore} da""",
+    Role.PAYEE: """{,please}remit{,payment,tance}to payto payableto payee beneficiary{,name} in{favour,favor}of
+        {,bank}{account,acc,acct,ac}{name,holder,holdername,holdersname,title} inthenameof {for,}{,and}onbehalfof
+        kontoinhaber zahlungsempfanger titulaire{,ducompte} beneficiaire alordrede tnv tennamevan titular beneficiario
+        intestatoa intestatario""",
+    Role.BUYER: f"""to {{bill,billed,billing,invoice,invoiced,sold,issued,quote,quoted,quotation,estimate,return}}to
+        {{bill,billed}}to{{address,party}} {{prepared,quote,quotation,estimate,invoice}}for attn attention kindattn
+        {{billing,invoice,invoicing,customer,client,mailing,service}}address billing{{details,information,info}}
+        invoicingandshippingaddress nameof{{,the}}{{customer,buyer,recipient}} accountbilled
+        {{,detailsof,detailsofthe}}{{buyer,customer,client,purchaser,recipient,receiver,party}}{{,name,details,info}}
+        {{customer,client}}information an kunde kaufer {{,rechnungs,leistungs}}empfanger rechnungs{{adresse,anschrift}}
+        rechnungan auftraggeber {{facture,facturer,adresse,vendu}}a adressedefacturation destinataire acheteur pour
+        {{,factuur}}aan klant factuuradres debiteur tav cliente {{facturar,facturado,cobrar}}a datosdelcliente para
+        receptor direcciondefacturacion destinatario spett{{le,abile}} cessionario{{,committente}} committente
+        fatturar{{e,o}}a""",
+    Role.CONSIGNEE: """{ship,shipped,shipping,deliver,delivered,dispatched,despatched}to {shipping,delivery}address
+        shippingdetails {,detailsof,detailsofthe}consignee shipper carrier transporter{,name} lieferadresse
+        lieferanschrift warenempfanger adressedelivraison livrea afleveradres {enviar,envie}a direcciondeenvio
+        destinazione""",
+    Role.NAME: "name {company,business,legal,trade}name company firma nom naam nombre {razon,ragione}social{,e}",
+    Role.ACCOUNT: f"""{{,bank,beneficiary,current}}{{account,acct,acc,ac}}{{,no,nr,num,number,#}} konto{{,nr,nummer}}
+        {{,bank}}rekening{{,nr,nummer}} {NO}de{{compte,cuenta}} cuenta{{,bancaria}} contocorrente clabe""",
+    Role.TAX_ID: f"""{{vat,gst,tax,hst,gsthst,btw,tva,mwst,ust,iva}}{{,reg,registration,identification}}{NO} gstin{{,uin}}
+        vat gst btw tva abn ein fein federal{{,tax}}id tin trn uid{{,nr}} ustid{{,nr,nummer}} umsatzsteuer{{id,idnr}}
+        {{,n,no,numero,numerode,nde}}tva{{intra,intracom,intracommunautaire}} {NO}{{,de}}tva btwid nif cif rfc
+        {{p,partita}}iva siret steuer{{nr,nummer}}""",
+    Role.CURRENCY: "{,invoice}currency {,rechnungs}wahrung devise monnaie valuta moneda divisa",
+    Role.REMARKS: """note{,s} remark{,s} comment{,s} memo {customer,additional}notes message specialinstructions
+        bemerkung{,en} hinweis{,e} anmerkung{,en} remarque{,s} opmerking{,en} observaciones notas annotazioni""",
+    Role.ASIDE: f"""{{customer,client,cust,kunden,klant,debiteur,vendor,supplier,job,project,contract,policy,item,part,
+        phone,tel,fax,mobile,contact,vehicle,tracking,ack,lr,challan,delivery,deliverynote,ewaybill,waybill,billoflading,
+        ourorder,salesorder,so,pobill,shippingbill,page,pan,cin,routing,registration,reg,company,sl,s,user,transaction,
+        lieferschein,artikel,art,booking,member}}{{no,nr,num,number,nummer,#,id,code,ref}}
+        {{customer,client}}account{{,no,number,#}} {NO}decompteclient {NO}{{,de}}client{{,e}} cod{{e,ice,igo}}client{{,e}}
+        {{order,po,purchaseorder,ship,shipping,delivery,dispatch,service,supply,ack,start,end,print,paid,payment}}date
+        {{original,orig,against,previous,related,reference,ref,proforma}}{{invoice,inv,bill}}{{,no,number,#,date}}
+        {{zu,zur,ursprungs,original}}rechnung{{,nr,snr,snummer}} pobox pob postbus {{,mode}}shipvia
+        invoice{{total,amount,value,period,type,month,summary,details,terms,status}} bill{{amount,period,summary}}
+        billingperiod total{{,amount}}due {{amount,balance}}due pastdue datepaid paidtodate yeartodate
+        {{terms,termsand}}conditions termsofdelivery {{shipping,delivery}}terms placeofsupply
+        address phone tel telephone telefon fax email mobile website web bank{{,name,details}} branch ifsc{{,code}}
+        swift{{,code}} bic iban sortcode state{{,name,code}} page seite salesperson project subject status""",
+}
+
+
+def _expanded(patterns: str) -> Iterator[str]:
+    for pattern in re.sub(r",\s+", ",", patterns).split():
+        parts = re.split(r"[{}]", pattern)
+        yield from map("".join, product(*(part.split(",") for part in parts)))
+
+
+def _build() -> tuple[dict[str, Role], dict[str, DocumentKind], dict[str, str]]:
+    roles: dict[str, Role] = {}
+    kinds: dict[str, DocumentKind] = {}
+    for kind, stems in _STEMS.items():
+        stem = "{" + ",".join(_expanded(stems)) + "}"
+        numbers = f"{stem}{NO} {stem}{{ref,reference,serialno}} {{no,nr,n,num,numero,nro,serialno,ref}}{OF}{stem}"
+        dates = f"{stem}{{date,datum,dt,dated,issuedate}} {{date,datum,fecha,data}}{OF}{stem}"
+        for role, patterns in ((Role.NUMBER, numbers), (Role.DATE, dates)):
+            labels = list(_expanded(patterns))
+            roles |= dict.fromkeys(labels, role)
+            kinds |= dict.fromkeys(labels, kind) if kind else {}
+    # Everyday words that the choices above happen to spell.
+    for word in ("ren", "reno", "reid", "nre", "nore", "ndre", "billingid", "billingno", "cnn", "crediton"):
+        roles.pop(word, None)
+    called = {title: name for name, titles in OTHER_TITLES.items() for title in _expanded(titles)}
+    titles = {title: kind for kind, patterns in TITLES.items() for title in _expanded(patterns)}
+    titles |= dict.fromkeys(called, DocumentKind.OTHER)
+    roles |= dict.fromkeys(titles, Role.TITLE)
+    for role, patterns in _LABELS.items():
+        roles |= dict.fromkeys(_expanded(patterns), role)
+    return roles, kinds | titles, called
+
+
+ROLES, KINDS, CALLED = _build()
+BEGINNINGS = frozenset(label[:end] for label in ROLES for end in range(1, len(label) + 1))
