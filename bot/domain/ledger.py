@@ -1,0 +1,374 @@
+"""What comes in from the accounting system, what goes out to it, and where bills stood on a date."""
+
+import datetime as dt
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import ClassVar
+
+from bot.domain.base import Value
+from bot.domain.bill import Bill, Status
+from bot.domain.document import Document, DocumentKind
+from bot.domain.money import Money
+from bot.domain.policy import Person
+
+
+class Subject(StrEnum):
+    """What an imported file lists."""
+
+    VENDORS = "vendors"
+    ORDERS = "orders"
+    RECEIPTS = "receipts"
+    BILLS = "bills"
+    DELIVERIES = "deliveries"
+    RATES = "rates"
+
+    def counted(self, count: int) -> str:
+        if self is Subject.DELIVERIES and count == 1:
+            return "1 delivery"
+        return counted(count, "past bill" if self is Subject.BILLS else self[:-1], self.plural)
+
+    @property
+    def plural(self) -> str:
+        return "past bills" if self is Subject.BILLS else self.value
+
+
+# The answer that says that no column holds a field.
+NO_COLUMN = "none"
+
+
+class Question(Value):
+    """Something about a file that could be taken two ways. `options` maps each answer to its wording."""
+
+    key: str
+    text: str
+    options: dict[str, str]
+
+
+class Column(Value):
+    """A field that an import can fill, and the heading that it is read from, if any."""
+
+    key: str
+    label: str
+    heading: str | None = None
+    example: str = ""
+
+
+class BadRow(Value):
+    row: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"Row {self.row}: {self.cause}"
+
+
+class Count(Value):
+    """A number of bills, and what they come to in each currency. Credit notes count against it."""
+
+    bills: int = 0
+    totals: tuple[Money, ...] = ()
+
+    @classmethod
+    def of(cls, amounts: Iterable[Money | None]) -> "Count":
+        listed = list(amounts)
+        return cls(bills=len(listed), totals=_by_currency(amount for amount in listed if amount))
+
+    def __add__(self, other: "Count") -> "Count":
+        return Count(bills=self.bills + other.bills, totals=_by_currency((*self.totals, *other.totals)))
+
+    @property
+    def sums(self) -> str:
+        return " and ".join(map(str, self.totals))
+
+    def worded(self, noun: str) -> str:
+        return counted(self.bills, noun) + (f", {self.sums}" if self.totals else "")
+
+    def __str__(self) -> str:
+        return self.worded("bill")
+
+
+class ImportReport(Value):
+    """What importing a file would do or, once `written`, has done."""
+
+    subject: Subject
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
+    headings: tuple[str, ...] = ()
+    columns: tuple[Column, ...] = ()
+    # While there is a question, no row has been read.
+    questions: tuple[Question, ...] = ()
+    notes: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    new_vendors: int = 0
+    totals: tuple[Money, ...] = ()
+    # The first of them; `bad` counts them all.
+    bad_rows: tuple[BadRow, ...] = ()
+    bad: int = 0
+    # Bills or bank accounts that attesting would cover, or has covered.
+    attestable: int = 0
+    attested: bool = False
+    written: bool = False
+
+    @property
+    def unused(self) -> list[str]:
+        used = {column.heading for column in self.columns}
+        return [heading for heading in self.headings if heading not in used]
+
+    @property
+    def would_change(self) -> bool:
+        return bool(self.new or self.changed or (self.attested and self.attestable))
+
+    @property
+    def attestation_covers(self) -> str:
+        if self.subject is Subject.BILLS:
+            return f"{self.subject.counted(self.attestable)} as approved, and their bank accounts as confirmed"
+        return f"the bank accounts of {self.subject.counted(self.attestable)} as confirmed"
+
+    @property
+    def attestation(self) -> str:
+        return f"{'Attested' if self.written else 'This attests'} {self.attestation_covers}."
+
+    @property
+    def outcome(self) -> str:
+        parts = [f"{self.subject.counted(self.new)} {'added' if self.written else 'to add'}"]
+        if self.totals:
+            parts[0] += f" ({Count(totals=self.totals).sums})"
+        if self.new_vendors and self.subject is not Subject.VENDORS:
+            parts[0] += f", with {counted(self.new_vendors, 'new vendor')}"
+        if self.changed:
+            parts.append(f"{self.changed:,} {'updated' if self.written else 'to update'}")
+        if self.unchanged:
+            parts.append(f"{self.unchanged:,} already on the books")
+        if self.bad:
+            parts.append(f"{counted(self.bad, 'row')} left out")
+        return "; ".join(parts) + "."
+
+
+class Stage(StrEnum):
+    READING = "reading"
+    PREVIEWED = "previewed"
+    IMPORTING = "importing"
+    DONE = "done"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+class Import(Value):
+    """A file on its way in from Slack, from its preview to its import."""
+
+    id: str
+    # Rises with every answer, so that only the preview that was last shown can be accepted.
+    version: int = 0
+    subject: Subject
+    file_name: str
+    file_hash: str
+    by: Person
+    answers: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    stage: Stage = Stage.READING
+    attest: bool = False
+    report: ImportReport | None = None
+    # Why it failed.
+    problem: str = ""
+
+
+class Codes(Value):
+    """How the accounting system files one vendor's bills. What is blank is taken from the books' defaults."""
+
+    # The vendor's name there, when it is spelt differently.
+    name: str = ""
+    account: str = ""
+    tax_code: str = ""
+    # The tax code of lines that carry no tax of their own.
+    no_tax_code: str = ""
+    rounding_account: str = ""
+    # The account of each tax that is posted apart, by the tax's name in capitals.
+    tax_accounts: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+    def over(self, defaults: "Codes") -> "Codes":
+        stated = {field: value for field, value in self if value}
+        return defaults.but(**stated | {"tax_accounts": defaults.tax_accounts | self.tax_accounts})
+
+
+class VendorCodes(Value):
+    # A vendor's id, or DEFAULTS.
+    id: str
+    codes: Codes
+
+
+DEFAULTS = "defaults"
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    XERO = "xero"
+    QUICKBOOKS = "quickbooks"
+    TALLY = "tally"
+
+    @property
+    def label(self) -> str:
+        return {"csv": "Plain CSV", "xero": "Xero", "quickbooks": "QuickBooks Online", "tally": "Tally"}[self]
+
+
+class Mention(Value):
+    """One bill or order in a list, with a remark on it."""
+
+    id: str
+    vendor: str
+    number: str | None
+    date: dt.date | None
+    due: dt.date | None = None
+    amount: Money | None
+    remark: str = ""
+
+    @property
+    def title(self) -> str:
+        return " · ".join(str(part) for part in (self.vendor, self.number, self.amount) if part)
+
+
+class Batch(Value):
+    """One export. Its file is kept, so fetching it again gives the same bytes."""
+
+    number: int
+    format: Format
+    at: dt.datetime
+    by: str
+    count: Count
+    file_hash: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"B-{self.number:04}"
+
+    def __str__(self) -> str:
+        return f"{self.name} · {self.format.label} · {self.count} · made by {self.by} on {self.at.date()}"
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}-{self.format}.{'xml' if self.format is Format.TALLY else 'csv'}"
+
+
+class Booked(Value):
+    """What an accounting system holds of a bill."""
+
+    vendor: str | None
+    number: str | None
+    amount: Money | None
+
+    @classmethod
+    def of(cls, document: Document, status: Status) -> "Booked | None":
+        """What it ought to hold: nothing, unless the bill is approved."""
+        if status is not Status.APPROVED:
+            return None
+        return cls(vendor=document.vendor, number=document.number, amount=payable(document))
+
+
+class Exported(Value):
+    """A bill's place in a batch. Its id is the bill's, so it can have only one."""
+
+    id: str
+    batch: str
+    date: dt.date
+    sent: Booked
+    # What was sent, until someone says that they have put the accounting system right after an overturn.
+    booked: Booked | None
+    # The bill when it last agreed with `booked`, so that the unchanged ones need not be looked at.
+    version: int
+    status: Status
+
+    @classmethod
+    def of(cls, bill: Bill, batch: Batch) -> "Exported":
+        sent = Booked(vendor=bill.document.vendor, number=bill.document.number, amount=payable(bill.document))
+        date = batch.at.date()
+        return cls(
+            id=bill.id, batch=batch.name, date=date, sent=sent, booked=sent, version=bill.version, status=bill.status
+        )
+
+    def agreeing_with(self, bill: Bill) -> "Exported":
+        return self.but(booked=Booked.of(bill.document, bill.status), version=bill.version, status=bill.status)
+
+    def change(self, document: Document, status: Status) -> str:
+        now = f"approved as {document.number}, {payable(document)}, from {document.vendor}"
+        states = {Status.APPROVED: now, Status.REJECTED: "rejected", Status.HELD: "held"}
+        return f"Exported in {self.batch} at {self.sent.amount}; now {states.get(status, 'back in review')}."
+
+
+class ExportReport(Value):
+    format: Format
+    ready: Count
+    # None in a preview, or when no bill was ready.
+    batch: Batch | None = None
+    # Ready too, but beyond what one batch takes.
+    more: int = 0
+    # Approved bills that this format cannot take yet.
+    waiting: tuple[Mention, ...] = ()
+    # Bills of earlier batches that no longer stand as they were exported.
+    overturned: tuple[Mention, ...] = ()
+
+
+class Standing(StrEnum):
+    OPEN = "Open"
+    HELD = "Held"
+    APPROVED = "Approved, not exported"
+    EXPORTED = "Exported"
+    OVERTURNED = "Exported, then overturned"
+    REJECTED = "Rejected"
+    SET_ASIDE = "Set aside as no bill"
+
+
+class CutOff(Value):
+    """Where every bill that had been received by the end of `date` stood then."""
+
+    TIES_OUT: ClassVar[str] = "The lists add up to everything received, and the exported bills to their batches."
+
+    date: dt.date
+    # Counted from the bills themselves and from the batches, apart from the log that `bills` is worked out from.
+    received: Count
+    batched: Count
+    bills: dict[Standing, tuple[Mention, ...]]
+    # Why the lists do not add up to those two. Empty when they tie out.
+    differences: tuple[str, ...] = ()
+    not_invoiced: tuple[Mention, ...] = ()
+    # Dated on or before the cut-off but received after it, and not rejected.
+    arrived_later: tuple[Mention, ...] = ()
+
+    def count(self, standing: Standing) -> Count:
+        return Count.of(bill.amount for bill in self.bills[standing])
+
+    @property
+    def overturned(self) -> tuple[Mention, ...]:
+        return self.bills[Standing.OVERTURNED]
+
+    @property
+    def accruals(self) -> dict[str, tuple[Mention, ...]]:
+        """Costs of the period for which no bill had come in."""
+        return {"Received, not invoiced": self.not_invoiced, "Dated in the period, arrived later": self.arrived_later}
+
+    @property
+    def lines(self) -> dict[str, str]:
+        """The whole list in a few lines, for a screen."""
+        lines = {standing.value: str(self.count(standing)) for standing in Standing if self.bills[standing]}
+        lines["All bills received"] = str(self.received)
+        for (name, mentions), noun in zip(self.accruals.items(), ("order", "bill"), strict=True):
+            lines[name] = Count.of(mention.amount for mention in mentions).worded(noun)
+        return lines
+
+
+def payable(document: Document) -> Money | None:
+    """What a document adds to the amount owed: less than nothing for a credit note."""
+    gross = document.gross
+    if gross is None:
+        return None
+    return (gross.but(amount=-gross.amount) if document.kind is DocumentKind.CREDIT_NOTE else gross).rounded()
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def _by_currency(amounts: Iterable[Money]) -> tuple[Money, ...]:
+    totals: dict[str, Money] = {}
+    for amount in amounts:
+        totals[amount.currency] = totals[amount.currency] + amount if amount.currency in totals else amount
+    return tuple(totals[currency] for currency in sorted(totals))

@@ -1,0 +1,1 @@
+"""Files from accounting tools turned into records, and approved bills turned into files for them. No I/O."""

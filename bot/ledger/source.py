@@ -1,0 +1,272 @@
+"""A file opened for import: its mapping, its open questions and, once there are none, its records."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeVar
+
+from bot.domain.base import Refusal
+from bot.domain.keys import order_key
+from bot.domain.ledger import BadRow, ImportReport, Question, Subject
+from bot.ledger.cells import Spelling, currency_named
+from bot.ledger.columns import Layout, lay_out, table_in
+from bot.ledger.fields import FIELDS, Holds, heading_key
+from bot.ledger.records import BUILDERS, Conventions, Entry, Record, RowFault
+from bot.ledger.sheets import Cell, sheets_of, text_of
+from bot.parsing.amounts import decimal_mark_of
+from bot.parsing.dates import day_first_of, spelt
+
+T = TypeVar("T")
+
+# What can be said about a file besides its sheet and its columns.
+SETTINGS = {
+    "dates": ("day-first", "month-first"),
+    "decimals": ("point", "comma"),
+    "rates": ("in-home", "per-home"),
+    "shares": ("percent", "fraction"),
+}
+# The fields that say which document a row belongs to.
+_IDENTITY = {
+    Subject.ORDERS: ("number", "vendor", "date"),
+    Subject.RECEIPTS: ("number", "order", "date"),
+    Subject.BILLS: ("number", "vendor", "date"),
+}
+_TOTALS = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt)(?: for .*)?:?", re.IGNORECASE)
+_SAME_SHAPE = str.maketrans("12345678", "9" * 8)
+
+Values = dict[str, Cell]
+
+
+@dataclass(frozen=True)
+class Found:
+    row: int
+    record: Record
+
+
+class Source:
+    """Nothing but a few figures is kept of a row, so a long file takes little more memory than its own bytes."""
+
+    def __init__(self, content: bytes, subject: Subject, answers: Mapping[str, str], home: str) -> None:
+        _check_answers(subject, answers)
+        self.subject, self._answers, self._home = subject, answers, home
+        self.last_row = 0
+        self._questions: list[Question] = []
+        self._notes: list[str] = []
+        # The row on which each document ends: its lines need not be next to each other.
+        self._ends: dict[int, int] = {}
+        sheets = sheets_of(content)
+        self.report = ImportReport(subject=subject, sheets=tuple(sheet.name for sheet in sheets if sheet.name))
+        table = table_in(sheets, subject, answers.get("sheet"))
+        if isinstance(table, Question):
+            self.report = self.report.but(questions=(table,))
+            return
+        if next(table.rows(), None) is None:
+            raise Refusal(f"The file has headings but no {subject.plural} under them.")
+        self._layout = layout = lay_out(table, subject, answers)
+        self._questions += layout.questions
+        self._conventions = self._survey(layout)
+        self._note_sums(layout)
+        self.report = self.report.but(
+            sheet=table.sheet.name,
+            headings=tuple(heading for heading, sample in zip(table.headings, layout.samples, strict=True) if sample),
+            columns=layout.columns,
+            questions=tuple(self._questions),
+            notes=tuple(self._notes),
+        )
+
+    def records(self) -> Iterator[Found | BadRow]:
+        """A document with one bad line is left out whole."""
+        unfinished: defaultdict[int, list[Entry]] = defaultdict(list)
+        for row, key, values in self._rows():
+            if isinstance(values, str):
+                yield BadRow(row=row, cause=values)
+                continue
+            unfinished[key].append(Entry(row, values, self._conventions))
+            if self._ends.get(key, row) == row:
+                yield from self._built(unfinished.pop(key))
+
+    def _built(self, entries: list[Entry]) -> Iterator[Found | BadRow]:
+        try:
+            yield Found(entries[0].row, BUILDERS[self.subject](entries))
+        except RowFault as fault:
+            for entry in entries:
+                cause = str(fault) if entry.row == fault.row else f"It belongs with row {fault.row}."
+                yield BadRow(row=entry.row, cause=cause)
+
+    def _rows(self) -> Iterator[tuple[int, int, Values | str]]:
+        """Each row's number, the document it belongs to, and its values or else why it has none to give."""
+        layout = self._layout
+        headings, places = layout.table.headings, layout.places.items()
+        identity = _IDENTITY.get(self.subject, ())
+        above: tuple[int, Cell | None] | None = None
+        for row, cells in layout.table.rows():
+            values = {key: cells[place] for key, place in places if place < len(cells) and cells[place] != ""}
+            if not values or all(values.get(key) == headings[place] for key, place in places):
+                continue
+            if len(cells) > layout.width or any(cell != "" for cell in cells[len(headings) :]):
+                yield row, row, "It has more cells than there are headings. Put quotes round a text with a separator."
+            elif _is_totals(cells, values):
+                yield row, row, "It is a row of totals."
+            elif identity and above and _continues(values, identity, above[1]):
+                yield row, above[0], values
+            else:
+                key = hash(self._identity(values, row)) if identity else row
+                above = key, values.get("number")
+                yield row, key, values
+
+    def _identity(self, values: Values, row: int) -> Hashable:
+        number, *others = (text_of(values.get(key, "")).casefold() for key in _IDENTITY[self.subject])
+        if self.subject is Subject.RECEIPTS:
+            return number, *others
+        if not number:
+            return row
+        return order_key(number) if self.subject is Subject.ORDERS else (number, *others, values.get("type"))
+
+    def _survey(self, layout: Layout) -> Conventions:
+        """Go through the file once for what only the whole of it can show."""
+        holds = {field.key: field.holds for field in FIELDS[self.subject]}
+        figures: dict[str, str] = {}
+        dates: dict[str, None] = {}
+        shares: set[Cell] = set()
+        for row, key, values in self._rows():
+            self.last_row = row
+            if isinstance(values, str):
+                continue
+            if key != row:
+                self._ends[key] = row
+            for name, cell in values.items():
+                if isinstance(cell, str) and holds[name] is Holds.NUMBER:
+                    figures.setdefault(cell.translate(_SAME_SHAPE), cell)
+                elif isinstance(cell, str) and holds[name] is Holds.DATE:
+                    dates[cell] = None
+            if "rejected_percent" in values:
+                shares.add(values["rejected_percent"])
+        spelling = Spelling(self._decimal_mark(list(figures.values())), self._day_first(list(dates)))
+        return Conventions(
+            home=self._home,
+            currency=self._currency(layout),
+            spelling=spelling,
+            headings={key: layout.heading(key) for key in layout.places if layout.filled(key) or _needed(layout, key)},
+            rates_in_home=self._rates_in_home(layout),
+            shares_as_fractions=self._shares_as_fractions(shares, spelling),
+        )
+
+    def _decimal_mark(self, figures: list[str]) -> str | None:
+        if answer := self._answers.get("decimals"):
+            return "." if answer == "point" else ","
+        mark = decimal_mark_of(figures)
+        if mark is None and (unclear := _unclear(figures, Spelling().number, Spelling(".").number)):
+            point, comma = (Spelling(mark).number(unclear) for mark in ".,")
+            self._ask("decimals", f"What is “{unclear}”?", *(_unmistakable(value) for value in (point, comma)))
+        return mark
+
+    def _day_first(self, dates: list[str]) -> bool | None:
+        if answer := self._answers.get("dates"):
+            return answer == "day-first"
+        day_first = day_first_of(dates)
+        if day_first is None and (unclear := _unclear(dates, Spelling().date, Spelling(day_first=True).date)):
+            readings = (spelt(Spelling(day_first=order).date(unclear)) for order in (True, False))
+            self._ask("dates", f"Which day is “{unclear}”?", *readings)
+        return day_first
+
+    def _currency(self, layout: Layout) -> str:
+        amounts = [key for key in ("total", "line_amount", "unit_price", "extra_cost") if layout.filled(key)]
+        # Within a heading in capitals, ALL and TOP are words.
+        named = (currency_named(layout.heading(key).rpartition(" ")[2], self._home) for key in amounts)
+        currency = next(filter(None, named), self._home)
+        if amounts and not layout.filled("currency"):
+            self._notes.append(f"No column gives a currency: an amount that names none is taken to be in {currency}.")
+        return currency
+
+    def _note_sums(self, layout: Layout) -> None:
+        if self.subject not in (Subject.BILLS, Subject.ORDERS) or layout.questions:
+            return
+        if self.subject is Subject.BILLS and not layout.filled("total", "tax", "line_tax", "cgst", "sgst", "igst"):
+            self._notes.append("No column gives a total or a tax: each bill's total is the sum of its lines.")
+        for place in layout.free:
+            heading, sample = layout.table.headings[place], layout.samples[place]
+            if "discount" in heading.casefold() and any(re.search("[1-9]", text_of(cell)) for cell in sample):
+                self._notes.append(f"“{heading}” is not subtracted: check that the amounts are after discount.")
+
+    def _rates_in_home(self, layout: Layout) -> bool:
+        if answer := self._answers.get("rates"):
+            return answer == "in-home"
+        unpaired = layout.filled("rate") and layout.filled("currency") and not layout.filled("into")
+        # Some tools quote rupees to the dollar, others dollars to the rupee.
+        if unpaired and heading_key(layout.heading("rate")) != "inhome":
+            pairs = (
+                (values.get("currency"), values.get("rate")) for *_, values in self._rows() if isinstance(values, dict)
+            )
+            currency, rate = next((pair for pair in pairs if all(pair) and pair[0] != self._home), ("unit", "the rate"))
+            ways = f"1 {currency} = {rate} {self._home}", f"1 {self._home} = {rate} {currency}"
+            self._ask("rates", "Which way round are the rates?", *ways)
+        return True
+
+    def _shares_as_fractions(self, shares: set[Cell], spelling: Spelling) -> bool:
+        if answer := self._answers.get("shares"):
+            return answer == "fraction"
+        largest = Decimal(0)
+        for share in shares:
+            if text_of(share).endswith("%"):
+                return False
+            with suppress(Refusal):
+                largest = max(largest, spelling.number(share))
+        # A workbook stores 12% as 0.12.
+        if 0 < largest <= 1:
+            readings = f"{largest}%", f"{(largest * 100).normalize():f}%"
+            self._ask("shares", f"What share was rejected where the file says {largest}?", *readings)
+        return False
+
+    def _ask(self, key: str, text: str, *wordings: str) -> None:
+        self._questions.append(Question(key=key, text=text, options=dict(zip(SETTINGS[key], wordings, strict=True))))
+
+
+def _check_answers(subject: Subject, answers: Mapping[str, str]) -> None:
+    keys = [field.key for field in FIELDS[subject]]
+    for key, answer in answers.items():
+        if key in SETTINGS and answer not in SETTINGS[key]:
+            raise Refusal(f"“{key}” is either {' or '.join(SETTINGS[key])}.", field=key)
+        if key not in (*keys, *SETTINGS, "sheet"):
+            raise Refusal(f"{subject.plural.capitalize()} have no field “{key}”. They have: {', '.join(keys)}.")
+
+
+def _needed(layout: Layout, key: str) -> bool:
+    return any(field.required for field in FIELDS[layout.subject] if field.key == key)
+
+
+def _is_totals(cells: list[Cell], values: Values) -> bool:
+    """Total is also a vendor's name, but a vendor's bill has a date."""
+    label = next(cell for cell in cells if cell != "")
+    if not isinstance(label, str) or not _TOTALS.fullmatch(label):
+        return False
+    return all(values.get(key, label) == label for key in ("date", "due", "tax_id", "currency"))
+
+
+def _continues(values: Values, identity: tuple[str, ...], number_above: Cell | None) -> bool:
+    """Whether this is a further line that leaves the document's own columns blank."""
+    if any(key in values for key in identity[1:]):
+        return False
+    if "number" in values:
+        return values["number"] == number_above
+    # An amount on its own is more likely an unlabelled sum.
+    return any(key in values for key in ("item", "unit_price", "account_code"))
+
+
+def _unclear(texts: list[str], unaided: Callable[[Cell], T], aided: Callable[[Cell], T]) -> str | None:
+    """The first text that can only be read once someone has said how."""
+    for text in texts:
+        try:
+            unaided(text)
+        except Refusal:
+            with suppress(Refusal):
+                aided(text)
+                return text
+    return None
+
+
+def _unmistakable(value: Decimal) -> str:
+    whole = value.as_tuple().exponent == 0
+    return f"{value:f}, a whole number" if whole else f"About {value:.1f}, with three decimals"
