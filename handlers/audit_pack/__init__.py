@@ -1,0 +1,1 @@
+"""The audit pack: one page that needs nothing else to be read."""

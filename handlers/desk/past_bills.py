@@ -1,0 +1,157 @@
+"""Importing past bills, and attesting them as approved."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bot.domain.audit import Event
+from bot.domain.bill import Bill, Origin, PastBill, Status
+from bot.domain.document import Document
+from bot.domain.keys import number_key, number_stem, same_number
+from bot.domain.ledger import Codes, counted
+from bot.domain.memory import Memory, MemoryKind, Voice
+from bot.domain.money import Money
+from bot.domain.outcome import Outcome
+from bot.domain.vendor import Vendor
+from bot.ledger.records import BillRecord
+from bot.parsing.dates import spelt
+from handlers.desk.loading import Loader, Run, confirming, stable_id
+from storage import ledger
+from storage.transaction import Tx
+
+
+class BillLoader(Loader[BillRecord]):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        # Each vendor's codes as on its latest bill.
+        self._codes: dict[str, tuple[dt.date, Codes]] = {}
+
+    async def take(self, tx: Tx, records: Sequence[tuple[int, BillRecord]]) -> list[BillRecord]:
+        dated = []
+        for row, record in records:
+            if record.date > tx.today:
+                self.leave_out(row, f"It is dated {record.date}, which is not in the past.")
+            else:
+                dated.append((row, record))
+        ids = await self.vendor_ids(tx, {record.vendor: record.document.tax_id for _, record in dated})
+        bills = {}
+        for row, record in dated:
+            bill = _past_bill(record, ids[record.vendor])
+            if not self.repeats(row, bill.id):
+                bills[bill.id] = bill, record
+        known = {bill.id: bill for bill in await tx.bills.many(bills)}
+        submitted = await _submitted(tx, [record.document for _, record in bills.values()])
+        added, changed = [], []
+        for bill, record in bills.values():
+            old = known.get(bill.id)
+            # A bill that went out in an export comes back in the accounting system's next one.
+            if any(_is_same(bill.document, other) for other in submitted.get(bill.vendor_id, ())):
+                self.counts["unchanged"] += 1
+                continue
+            bill = _brought_up_to_date(old, bill.document) if old else bill
+            self._note(ids[record.vendor], record)
+            self.counts["attestable"] += bill.status is Status.PAST
+            if self.run.attests and bill.status is Status.PAST:
+                bill = bill.but(status=Status.APPROVED)
+            if self.differs(old, bill):
+                changed.append(bill)
+                added += [] if old else [record]
+        if self.run.writes:
+            await tx.bills.put(*changed)
+        return added
+
+    def _note(self, vendor_id: str, record: BillRecord) -> None:
+        accounts = self.accounts[vendor_id]
+        if record.document.bank_account:
+            accounts[record.document.bank_account] = None
+        if record.codes and record.date >= self._codes.get(vendor_id, (record.date,))[0]:
+            self._codes[vendor_id] = record.date, record.codes
+
+    async def attest(self, tx: Tx, vendor_ids: Sequence[str]) -> None:
+        await self.merged_codes(tx, {id: self._codes[id][1] for id in vendor_ids if id in self._codes}, overwrite=False)
+        vendors = await self.vendors(tx, vendor_ids)
+        confirmed = await self.confirmable(tx, (vendors[id] for id in vendor_ids if id in vendors))
+        if not (self.run.writes and self.run.attests):
+            return
+        histories = defaultdict(list)
+        for part in await ledger.attested(tx, vendor_ids):
+            histories[part.vendor_id].append(part)
+        earlier = {one.vendor_id: one.summary for one in await tx.memories.many([_memory_id(id) for id in histories])}
+        attested, memories = [], []
+        for id, history in histories.items():
+            vendor, accounts, bills = vendors[id], confirmed.get(id, ()), _described(history)
+            if bills in earlier.get(id, "") and vendor.approved_by_person and not accounts:
+                continue
+            attested.append(vendor.but(approved_by_person=True, accounts=(*vendor.accounts, *accounts)))
+            memories.append(self._memory(tx, vendor, bills))
+            text = f"Attested {bills} from {vendor.name} as approved"
+            text += f", and {confirming(accounts)} as confirmed" if accounts else ""
+            tx.audit.add(Event.IMPORT, text, by=self.run.by, vendor_id=id)
+        await tx.vendors.put(*attested)
+        # No job for each: the worker sends them in batches, and a decision sends its own vendor's first.
+        await tx.memories.put(*memories)
+
+    def _memory(self, tx: Tx, vendor: Vendor, bills: str) -> Memory:
+        by = self.run.by
+        return Memory(
+            id=_memory_id(vendor.id),
+            vendor_id=vendor.id,
+            kind=MemoryKind.ATTESTATION,
+            voice=Voice.APPROVER,
+            author_id=by.id,
+            author=by.name,
+            date=tx.today,
+            summary=f"{by.name} attested as approved {bills}.",
+            detail=f"{by.name} imported the history of {vendor.name}, and attested as approved {bills}.",
+            outcome=Outcome.APPROVE,
+        )
+
+
+def _past_bill(record: BillRecord, vendor_id: str) -> Bill:
+    document = record.document
+    identity = stable_id(vendor_id, document.kind, number_key(document.number) if document.number else document.gross)
+    # These ids sort by date, and ahead of every bill that was submitted.
+    id = f"00{record.date:%Y%m%d}{identity}"
+    return Bill(
+        id=id, vendor_id=vendor_id, document=document, origin=Origin.IMPORT, received=record.date, status=Status.PAST
+    )
+
+
+def _brought_up_to_date(old: Bill, stated: Document) -> Bill:
+    """A later file adds to what is known of a bill. Nobody has attested a new total."""
+    if old.verdicts:
+        return old
+    if stated.gross != old.document.gross:
+        return old.but(document=stated, status=Status.PAST)
+    return old.but(document=old.document.but(**{key: value for key, value in stated if not getattr(old.document, key)}))
+
+
+async def _submitted(tx: Tx, documents: Sequence[Document]) -> dict[str | None, list[PastBill]]:
+    stems = {number_stem(document.number) for document in documents if document.number}
+    by_vendor = defaultdict(list)
+    for bill in await ledger.submitted_with_stems(tx, stems):
+        # A copy that was rejected does not stand for the one that was paid.
+        if bill.status not in (Status.REJECTED, Status.SET_ASIDE):
+            by_vendor[bill.vendor_id].append(bill)
+    return by_vendor
+
+
+def _is_same(document: Document, other: PastBill) -> bool:
+    alike = document.kind is other.kind and (document.date == other.date or document.gross == other.total)
+    return alike and same_number(document.number or "", other.number or "")
+
+
+def _memory_id(vendor_id: str) -> str:
+    return f"attested-{vendor_id}"
+
+
+def _described(history: Sequence[ledger.Attested]) -> str:
+    def span(low: object, high: object) -> str:
+        return str(low) if low == high else f"{low} to {high}"
+
+    dates = span(spelt(min(part.first for part in history)), spelt(max(part.last for part in history)))
+    amounts = " and ".join(
+        span(*(Money(amount=amount, currency=part.currency) for amount in (part.smallest, part.largest)))
+        for part in history
+    )
+    return f"{counted(sum(part.bills for part in history), 'past bill')} of {amounts}, dated {dates}"

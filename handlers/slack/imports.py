@@ -1,0 +1,7 @@
+"""imports."""
+
+from handlers.slack.hub import Hub
+
+
+def register(hub: Hub) -> None:
+    pass
