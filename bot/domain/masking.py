@@ -26,13 +26,13 @@ _REFERENCE_LABEL = re.compile(
     re.IGNORECASE,
 )
 _CURRENCY = re.compile(r"(?:[$€£¥₹]|\b(?:Rs\.?|INR|USD|EUR|GBP|JPY|IDR|VND|KRW))\s?$")
-# Not accounts, although they hold long numbers: hexadecimal ids, Slack's links, and references like SL/2025-26/04412.
-_IDENTIFIER = re.compile(
-    r"\b(?=\d*[a-f])(?![a-f]+\d+\b)[0-9a-f]{20,64}\b|/p\d{16}\b|"
-    r"\b[A-Z]{1,6}[-/](?:20\d\d|\d\d-\d\d)(?:[-/]\d{1,6}){1,2}\b(?![-/]\d)"
-)
+# Long numbers that are plainly something else.
+_HEX_ID = r"\b(?=\d*[a-f])(?![a-f]+\d+\b)[0-9a-f]{20,64}\b"
+_SLACK_TIME = r"/p\d{16}\b|\b\d{10}\.\d{6}\b"
+_YEARLY_SERIAL = r"\b[A-Z]{1,6}[-/](?:20\d\d|\d\d-\d\d)(?:[-/]\d{1,6}){1,2}\b(?![-/]\d)"
+_IDENTIFIER = re.compile(f"{_HEX_ID}|{_SLACK_TIME}|{_YEARLY_SERIAL}")
 _DATE = r"(?:19|20)\d\d([-./])[01]?\d\1[0-3]?\d|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d"
-_AMOUNT = r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|\d{1,3}(?:[.\s]\d{3})+,\d\d?|\d{1,3}(?:\.\d{3})+|\d+[.,]\d{1,4}|\d{10}\.\d{6}"
+_AMOUNT = r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|\d{1,3}(?:[.\s]\d{3})+,\d\d?|\d{1,3}(?:\.\d{3})+|\d+[.,]\d{1,4}"
 _DATE_OR_AMOUNT = re.compile(rf"(?<![\d.,/-])(?:{_DATE}|{_AMOUNT})(?![-.,/]?\d)")
 
 

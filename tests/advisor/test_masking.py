@@ -47,6 +47,7 @@ def test_an_account_is_cut_to_its_last_four(text, masked):
         "Invoice no. 2026000123 on PO 4500012345",
         "INV-2026-000123 and PO-4500012345",
         "SL/2025-26/04412",
+        "message 1700000000.000100",
         "GSTIN 36AABCS1234F1Z5",
         "Freight ₹7,000.00 (7.0%), account ••4821 as before",
         "bill 019b7c2e4f1a2345678901 failed",
