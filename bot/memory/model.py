@@ -1,5 +1,6 @@
 """The embedding model: the one thing that the embedded Hindsight downloads."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -13,6 +14,7 @@ FILES = (WEIGHTS, "config.json", "special_tokens_map.json", "tokenizer.json", "t
 
 def fetch_model() -> Path:
     """The model's folder in the user's Hugging Face cache. Once it is there, the network is not touched."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = [path for name in FILES if isinstance(path := try_to_load_from_cache(MODEL_ID, name), str)]
