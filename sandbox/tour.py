@@ -17,7 +17,7 @@ class Step:
     title: str
     text: str
     person: str
-    # The step is done once the app posts or changes a message so that it shows all of these.
+    # The step is done once a message from the app, new or changed in this chapter, shows all of these.
     expect: tuple[str, ...]
     # What to notice then.
     then: str = ""
@@ -36,12 +36,14 @@ class Chapter:
     steps: Sequence[Step]
     # Run once, when the chapter is first opened.
     prepare: Callable[[], Awaitable[None]] | None = None
+    # It goes on with the story of the chapter before, which must be finished first.
+    follows: bool = False
 
 
 @dataclass
 class Progress:
     chapter: int = 0
-    # For each chapter that was opened, by title: the step that was reached, and the ts at which it was.
+    # For each chapter that was opened, by title: the step that was reached, and the ts of the opening.
     reached: dict[str, tuple[int, str]] = field(default_factory=dict)
 
 
@@ -68,6 +70,9 @@ class Tour:
     async def open(self, number: int) -> None:
         chapter = self.chapters[number]
         if chapter.title not in self.progress.reached:
+            before = self.chapters[number - 1]
+            if chapter.follows and self.progress.reached.get(before.title, (0, ""))[0] < len(before.steps):
+                raise LookupError(f"Finish chapter {number} first: this one goes on with its story.")
             if chapter.prepare:
                 await chapter.prepare()
             self.progress.reached[chapter.title] = 0, self.workspace.next_ts()
@@ -75,8 +80,15 @@ class Tour:
         self.workspace.changed()
 
     def advance(self) -> None:
-        self.progress.reached[self._chapter.title] = self._reached[0] + 1, self.workspace.next_ts()
+        at, opened = self._reached
+        self.progress.reached[self._chapter.title] = at + 1, opened
         self.workspace.changed()
+
+    def _keep_up(self) -> None:
+        """People press the button that they see without waiting to be told."""
+        for following in self._chapter.steps[self._reached[0] + 1 :][:1]:
+            if following.press and self._result(following):
+                self.advance()
 
     def target(self, step: Step) -> Message | None:
         """The message on which the step is to be done."""
@@ -99,6 +111,7 @@ class Tour:
     def payload(self) -> Json | None:
         if not self.chapters:
             return None
+        self._keep_up()
         shown: Json = {"chapters": [chapter.title for chapter in self.chapters], "chapter": self.progress.chapter}
         shown |= {"at": self._reached[0], "of": len(self._chapter.steps), "step": None}
         if step := self.step:

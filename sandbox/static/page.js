@@ -12,6 +12,12 @@ const at = { place: null, thread: null, errors: {}, read: {}, pointedAt: null };
 const channel = () =>
   session.state.channels.find(({ id }) => id === (at.place === "messages" ? session.state.direct : at.place));
 
+const busy = (work) => async ({ currentTarget: button }) => {
+  button.disabled = true;
+  await work();
+  button.disabled = false;
+};
+
 function go(place, thread = null) {
   Object.assign(at, { place, thread });
   if (place === "home") act("home");
@@ -104,15 +110,13 @@ function drawModal() {
   const view = session.state.modals.at(-1);
   if (!view) return dialog.close();
   const close = () => act("close", { screen: view.id });
-  async function submit({ currentTarget: button }) {
-    button.disabled = true;
+  const submit = busy(async () => {
     const answer = await act("submit", { screen: view.id, entered: drafts[view.id] });
-    button.disabled = false;
     at.errors[view.hash] = answer?.errors;
     draw();
     dialog.querySelector(".wrong")?.scrollIntoView({ block: "nearest" });
-  }
-  const example = () => (delete drafts[view.id], act("example"));
+  });
+  const example = busy(() => (delete drafts[view.id], act("example")));
   const labels = view.blocks.map((block) => block.label?.text);
   const hasExample = session.state.tour?.step?.fill.some((label) => labels.includes(label));
   const scrolled = dialog.viewId === view.id ? dialog.querySelector(".scroll").scrollTop : 0;
@@ -125,6 +129,7 @@ function drawModal() {
       view.submit && h("button.button.primary", { onclick: submit }, words(view.submit))),
   ]);
   Object.assign(dialog, { viewId: view.id, oncancel: (event) => (event.preventDefault(), close()) });
+  dialog.dataset.hash = view.hash;
   if (!dialog.open) dialog.showModal();
   dialog.querySelector(".scroll").scrollTop = scrolled;
 }
@@ -142,11 +147,6 @@ async function startStep(step) {
 
 function drawStep(step) {
   const who = nameOf(step.person).split(" ")[0];
-  const busy = (work) => async ({ currentTarget: button }) => {
-    button.disabled = true;
-    await work();
-    button.disabled = false;
-  };
   const start = step.press
     ? session.me !== step.person ? `Switch to ${who}` : step.target && "Show me the button"
     : `${step.files.length ? "Drop it" : "Send it"} as ${who}`;
@@ -171,7 +171,7 @@ function drawTour() {
   const { step, chapter, chapters } = tour;
   async function open(number) {
     $("#tour").ariaBusy = $("#tour").inert = true;
-    await act("chapter", { number });
+    if (!(await act("chapter", { number }))) $("#tour select").selectedIndex = chapter;
     $("#tour").ariaBusy = $("#tour").inert = false;
   }
   const listed = chapters.map((title, number) => h("option", { selected: number === chapter }, `${number + 1}. ${title}`));
