@@ -9,9 +9,9 @@ from bot.domain.dossier import Dossier
 from bot.domain.finding import Examination, FindingKind, percent_text
 from bot.domain.money import Money
 from bot.domain.vendor import AgreedPrice
-from bot.review.items import same_items
+from bot.review.items import half_fitting, near, same_items
 from bot.review.matching import coin, overcharge
-from bot.review.tally import ZERO, fees, goods_value, total
+from bot.review.tally import ZERO, fees, goods_value, total, unit_price
 from bot.review.wording import clipped, counted, day, found, listed, passed, quantity_text, share
 
 _QUOTE_LIFE = dt.timedelta(days=365)
@@ -24,11 +24,14 @@ def quoted_lines(dossier: Dossier) -> list[tuple[Line, AgreedPrice]]:
     prices = [price for price in dossier.agreed_prices if dated - _QUOTE_LIFE <= price.date <= dossier.bill.received]
     prices.sort(key=lambda price: (price.date, price.id), reverse=True)
     names = [price.item for price in prices]
-    return [
-        (line, prices[positions[0]])
-        for line in document.lines
-        if line.net and line.net > 0 and (positions := same_items(line.item, names))
-    ]
+    pairs = []
+    for line in document.lines if prices else ():
+        positions = same_items(line.item, names) or [
+            at for at in half_fitting(line.item, names) if near(unit_price(line), prices[at].unit_price.amount)
+        ]
+        if positions and line.net and line.net > 0:
+            pairs.append((line, prices[positions[0]]))
+    return pairs
 
 
 def check_agreed_prices(dossier: Dossier, currency: str, *, ordered: bool) -> Examination:

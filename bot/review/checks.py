@@ -10,7 +10,7 @@ from bot.review.duplicates import check_duplicates
 from bot.review.items import is_fee
 from bot.review.matching import Match, usable_order
 from bot.review.norms import Norms
-from bot.review.wording import not_checked
+from bot.review.wording import not_checked, passed
 
 _COPIES = (FindingKind.DUPLICATE, FindingKind.REISSUE)
 # What a reader must see first: news from a person, then signs of fraud. The rest keep the order of their kinds.
@@ -22,6 +22,8 @@ _FIRST = (
     FindingKind.LOOKALIKE,
 )
 _RANK = {kind: rank for rank, kind in enumerate(dict.fromkeys((*_FIRST, *FindingKind)))}
+# Every new vendor has one, so it is the least of the news.
+_RANK[FindingKind.FIRST_ACCOUNT] = len(_RANK)
 
 
 def examine(dossier: Dossier) -> Examination:
@@ -37,7 +39,9 @@ def examine(dossier: Dossier) -> Examination:
         if document.kind is DocumentKind.INVOICE and gross.amount > 0 and not repeats.has(*_COPIES):
             result += _exceptions(dossier, gross, match)
         copies = frozenset(bill for finding in repeats.findings if finding.kind in _COPIES for bill in finding.bills)
-        result += stops.check_limit(dossier, gross, copies) + stops.check_sums(dossier, gross)
+        result += (
+            stops.check_limit(dossier, gross, copies) + stops.check_sums(dossier, gross) + _balance(dossier, gross)
+        )
     result += stops.check_account(dossier) + repeats + stops.check_buyer(dossier) + stops.check_evidence(dossier)
     return result.but(findings=tuple(sorted(result.findings, key=lambda finding: _RANK[finding.kind])))
 
@@ -66,3 +70,11 @@ def _exceptions(dossier: Dossier, gross: Money, match: Match | None) -> Examinat
     if not threshold.findings and not (all_quoted and dossier.bill.document.unexplained is not None):
         result += norms.amount(shipping_explains=result.has(FindingKind.UNUSUAL_SHIPPING, FindingKind.FREIGHT))
     return result + habits
+
+
+def _balance(dossier: Dossier, gross: Money) -> Examination:
+    """The whole cost is what is approved, but whoever pays should know when it is not what is due."""
+    due = dossier.bill.document.balance_due
+    if due is None or due == gross.amount:
+        return Examination()
+    return passed(f"It gives {gross.but(amount=due)} as the balance due")

@@ -13,7 +13,7 @@ from bot.domain.outcome import Outcome
 from bot.domain.rule import Rule
 from bot.review.holds import TAUGHT_SO_FAR, hold_for
 from bot.review.precedents import approvals, own_memories, precedent_tags, recall_query, shortlist, taught_by
-from bot.review.questions import DOING, question
+from bot.review.questions import DOING, WARNINGS, question
 from bot.review.rules import answering
 from bot.review.stops import exposure
 from bot.review.wording import day
@@ -35,7 +35,7 @@ def decide(dossier: Dossier, examination: Examination, recall: Recall, advice: A
     shown = shortlist(dossier, examination, recall)
     decision = _by_the_rules(dossier, examination, memories, reachable=recall.reachable)
     if wants_advice(dossier, examination):
-        decision = _advised(decision, advice, shown)
+        decision = _advised(dossier, examination, decision, advice, shown)
     decision = _permitted(dossier, decision)
     # Whatever is cited is shown.
     cited = [memory for memory in memories if memory.id in decision.cited_memories and memory not in shown]
@@ -114,13 +114,20 @@ def _beyond_authority(dossier: Dossier, rules: Sequence[Rule], outcome: Outcome)
     return None
 
 
-def _advised(decision: Decision, advice: Advice, shown: Sequence[Memory]) -> Decision:
+def _advised(
+    dossier: Dossier, examination: Examination, decision: Decision, advice: Advice, shown: Sequence[Memory]
+) -> Decision:
     if advice.state in (AdviceState.NOT_ASKED, AdviceState.UNAVAILABLE):
         return decision
     usable = advice.state is AdviceState.GIVEN and set(advice.citations) <= {memory.id for memory in shown}
     if decision.outcome is Outcome.REVIEW:
-        # The card's findings still say why a person is needed, whatever the model makes of them.
-        return _in_its_words(decision, advice) if usable else decision
+        # What is printed on an invoice can sway a model, so it never talks a person out of a warning.
+        if not usable or examination.has(*WARNINGS):
+            return decision
+        advised = _in_its_words(decision, advice)
+        # Where no finding says why a person is needed, our own reason must.
+        explained = any(answering(dossier.rules, finding, dossier.today) is None for finding in examination.findings)
+        return advised if explained else advised.but(reason=decision.reason)
     if not usable:
         return _asking(decision, "The model's reply could not be used.").but(confidence=Confidence.LOW)
     if advice.outcome is not decision.outcome:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import lru_cache
 
 from rapidfuzz.distance import OSA
@@ -10,6 +11,10 @@ from bot.domain.keys import folded
 
 # At or above this likeness, two names are taken for one item.
 SAME_ITEM = 0.6
+# At this, they are one item only if something else, such as the price, bears it out.
+_HALF_FIT = 0.5
+_SHORT_LIST = 30
+_NEAR_PRICE = Decimal("0.25")
 
 _NOISE = frozenset(
     {"a", "an", "and", "the", "of", "for", "with", "per", "x", "no", "nos", "pc", "pcs", "piece", "each", "ea"}
@@ -64,6 +69,7 @@ def _singular(word: str) -> str:
     return re.sub(r"(?<=x)es$|(?<=ch|sh|ss)es$|s$", "", re.sub(r"ies$", "y", word))
 
 
+@lru_cache(maxsize=16_384)
 def item_key(name: str) -> str:
     """The same whatever the case, word order, plurals, punctuation or spelling of units."""
     return " ".join(sorted(_words(name))) or name.strip()
@@ -73,17 +79,26 @@ def likeness(one: str, other: str) -> float:
     """From 0 to 1. Added detail costs little; a different size, grade or kind of thing costs the match."""
     if item_key(one) == item_key(other):
         return 1.0
-    short, long = sorted((_words(one), _words(other)), key=lambda words: (len(words), sorted(words)))
-    missing = {word for word in short if not any(_alike(word, candidate) for candidate in long)}
-    added = {word for word in long if not any(_alike(word, candidate) for candidate in short)}
+    brief, full = sorted((one, other), key=lambda name: (len(_words(name)), item_key(name)))
+    short, long = _words(brief), _words(full)
+    missing = {word for word in short - long if not any(_alike(word, candidate) for candidate in long - short)}
+    added = {word for word in long - short if not any(_alike(word, candidate) for candidate in short - long)}
     shared = short - missing
     if not any(len(word) > 2 for word in shared):
         return 0.0
     overlap = len(shared) / (len(shared) + len(missing) + len(added))
+    # Each says something that the other does not: "M10" and "M12", "steel pipe" and "copper pipe".
     if missing and added:
-        # Each says something that the other does not: "M10" and "M12", "steel pipe" and "copper pipe".
-        return min(overlap, SAME_ITEM - 0.1)
-    return SAME_ITEM + 0.35 * overlap
+        return min(overlap, _HALF_FIT)
+    # The last noun says what a thing is: motor oil is not a motor.
+    return _HALF_FIT if _head(full) in added else SAME_ITEM + 0.35 * overlap
+
+
+@lru_cache(maxsize=16_384)
+def _head(name: str) -> str | None:
+    """The last word before any size, code or qualifier."""
+    phrase = re.split(r"[,(:/]|\s-|\S*\d|\b(?:for|with|of|in|per|hsn|sac|sku)\b", folded(name))[0].split()
+    return item_key(phrase[-1]) if len(phrase) > 1 else None
 
 
 def _alike(one: str, other: str) -> bool:
@@ -93,7 +108,7 @@ def _alike(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     if len(short) < 3 or short[0].isdigit() or short[0] != long[0]:
         return False
-    if long.startswith(short):
+    if long.startswith(short) and len(short) > 3:
         # An ending makes another word, not a longer spelling: "print" and "printer", "wash" and "washer".
         return long[len(short) :] not in ("er", "ers", "or", "ing")
     if not set(short[1:]) & set("aeiou"):
@@ -104,9 +119,34 @@ def _alike(one: str, other: str) -> bool:
 
 def same_items(name: str, candidates: Sequence[str]) -> list[int]:
     """The positions of the candidates that fit this name best. Several, if it cannot tell them apart."""
-    scores = [likeness(name, candidate) for candidate in candidates]
-    best = max(scores, default=0.0)
-    return [position for position, score in enumerate(scores) if score == best >= SAME_ITEM]
+    scores = {position: likeness(name, candidates[position]) for position in _agreeing(name, candidates)}
+    best = max(scores.values(), default=0.0)
+    return [position for position, score in scores.items() if score == best >= SAME_ITEM]
+
+
+def half_fitting(name: str, candidates: Sequence[str]) -> list[int]:
+    """The positions of the candidates that share half of its words, with no size or grade that disagrees."""
+    return [position for position in _agreeing(name, candidates) if likeness(name, candidates[position]) >= _HALF_FIT]
+
+
+def near(price: Decimal | None, agreed: Decimal) -> bool:
+    """Whether a price bears out a name that only half fits."""
+    return price is not None and abs(price - agreed) <= agreed * _NEAR_PRICE
+
+
+def _agreeing(name: str, candidates: Sequence[str]) -> list[int]:
+    """The candidates that are worth comparing closely: no figure disagrees, and on a long list a word is shared."""
+    positions: Sequence[int] = range(len(candidates))
+    if len(candidates) > _SHORT_LIST:
+        words = _words(name)
+        positions = [at for at, theirs in enumerate(map(_words, candidates)) if not words.isdisjoint(theirs)]
+    ours = _figures(name)
+    return [at for at in positions if ours <= (theirs := _figures(candidates[at])) or theirs <= ours]
+
+
+@lru_cache(maxsize=16_384)
+def _figures(name: str) -> frozenset[str]:
+    return frozenset(word for word in _words(name) if word[0].isdigit())
 
 
 def is_fee(name: str) -> bool:

@@ -221,7 +221,9 @@ def _ceiling(bills: Sequence[PastBill]) -> Decimal:
         top = max(top, goods)
         recent = logs[-_SPREAD_BILLS:]
         spread = (max(recent) - min(recent)) * _SPREAD_BILLS / len(recent)
-        room = _WIDEST if len(logs) < _FEW_BILLS else max(math.exp(min(spread, math.log(_WIDEST))), _NARROWEST)
+        # The more bills there have been, the less likely that the next is far above the largest of them.
+        widest = 1 + (_WIDEST - 1) * math.sqrt(_FEW_BILLS / len(logs))
+        room = _WIDEST if len(logs) < _FEW_BILLS else max(math.exp(min(spread, math.log(widest))), _NARROWEST)
         if not bill.automatic:
             vouched, ceiling = max(vouched, goods), math.inf
         # What has already passed stays normal after the approval that let it has dropped out of the history.

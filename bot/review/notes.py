@@ -15,6 +15,8 @@ from bot.parsing.amounts import CURRENCY, currency_of, parse_amount
 from bot.review.wording import clipped
 
 LONGEST_NOTE = 3000
+# Anything longer is a pasted table or the like, and states nothing plainly.
+_LONGEST_CLAUSE = 300
 
 
 def _any(words: str) -> re.Pattern[str]:
@@ -115,6 +117,7 @@ _CLAUSE_END = re.compile(
 ONE_OFF = _any(
     r"(?:this|just|only) once|(?:this|that|one)[- ]time|one[- ]off|this one only|as an exception|exceptionally"
 )
+_FEE = _any(r"fees?")
 FLAT = _any(r"flat|fixed")
 WITHDRAWN = _any(
     r"no longer|any ?more|no more(?! than)|from now on|going forward|henceforth|withdrawn|ended|expired|discontinued|"
@@ -152,7 +155,11 @@ class Limit:
 
 
 def clauses(note: str) -> list[str]:
-    return [clause.strip() for clause in _CLAUSE_END.split(note[:LONGEST_NOTE]) if clause.strip()]
+    return [
+        clause.strip()
+        for clause in _CLAUSE_END.split(note[:LONGEST_NOTE])
+        if 0 < len(clause.strip()) <= _LONGEST_CLAUSE
+    ]
 
 
 def subjects(text: str) -> list[FindingKind]:
@@ -243,7 +250,10 @@ def disowned(note: str, size: Decimal) -> bool:
 
 
 def mentions_money(note: str) -> bool:
-    return any(figure["before"] or figure["after"] for figure in _FIGURE.finditer(note[:LONGEST_NOTE]))
+    """Whether it speaks of a fee, or has a figure that is neither a percentage nor a count of something."""
+    note = note[:LONGEST_NOTE]
+    figures = (f for f in _FIGURE.finditer(note) if not _COUNTS_SOMETHING.match(note, f.end()))
+    return bool(_FEE.search(note)) or any(not figure["percent"] for figure in figures)
 
 
 def _per_something(figure: re.Match[str], clause: str) -> bool:

@@ -19,7 +19,7 @@ _PRECEDENTS = 3
 _STRETCH = 1.5
 _CALL_BACK = "Ring the vendor on a number that you already have, and confirm the account before approving."
 # No precedent settles these, for the danger is in this one bill.
-_WARNINGS = {
+WARNINGS = {
     FindingKind.CHANGED_ACCOUNT: _CALL_BACK,
     FindingKind.SHARED_ACCOUNT: _CALL_BACK,
     FindingKind.LOOKALIKE: "Find out whether this is the same vendor, a separate one or an impostor.",
@@ -98,8 +98,8 @@ def _recommend(
     dossier: Dossier, examination: Examination, memories: Sequence[Memory], unanswered: Sequence[Finding]
 ) -> tuple[str, Confidence, Sequence[Memory]]:
     for finding in unanswered:
-        if finding.kind in _WARNINGS:
-            return _WARNINGS[finding.kind], Confidence.LOW, ()
+        if finding.kind in WARNINGS:
+            return WARNINGS[finding.kind], Confidence.LOW, ()
     doubts = {rule.questioned_by for rule in dossier.rules}
     news = [*dossier.open_notes, *(note for note in dossier.rule_notes if note.id in doubts)]
     for note in sorted(news, key=lambda note: (note.date, note.id), reverse=True):

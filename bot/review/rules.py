@@ -127,6 +127,12 @@ def learn(
             after[rule.id] = _contradicted(dossier, rule, answers, verdict, taught)
         if verdict.outcome is not Outcome.APPROVE and not (rule and rule.terms.outcome is Outcome.APPROVE):
             after |= {rule.id: rule for rule in _in_doubt(dossier, finding, verdict, taught, news=rule is None)}
+    # "Fine this time, but from now on no freight" is news, whatever verdict it came with.
+    if notes.WITHDRAWN.search(verdict.note):
+        spoken_of = set(notes.subjects(verdict.note)) - {terms.kind for terms in taught}
+        for rule in list(after.values()):
+            if rule.in_force(today) and rule.terms.outcome is Outcome.APPROVE and rule.terms.kind in spoken_of:
+                after[rule.id] = rule.but(questioned_by=verdict.id)
     if dossier.vendor:
         teacher = Person(id=verdict.by, name=verdict.name)
         for terms in taught:

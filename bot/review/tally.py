@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from bot.domain.document import Document, Line
 from bot.domain.vendor import Order, Receipt
-from bot.review.items import SAME_ITEM, is_fee, item_key, likeness, same_items
+from bot.review.items import half_fitting, is_fee, item_key, near, same_items
 
 ZERO = Decimal(0)
 # A credit at less than this share of the order's price refunds part of the price, and takes back no goods.
@@ -52,6 +52,11 @@ def total(amounts: Iterable[Decimal | None]) -> Decimal:
     return sum((amount for amount in amounts if amount is not None), ZERO)
 
 
+def unit_price(line: Line) -> Decimal | None:
+    """As charged: a line's amount outranks the price printed beside it."""
+    return line.net / line.quantity if line.net is not None and line.quantity else line.unit_price
+
+
 def goods_value(document: Document) -> Decimal:
     """Before tax and shipping, after any discount."""
     return (document.total or ZERO) - total((document.tax, document.shipping, document.rounding))
@@ -68,7 +73,9 @@ class Tally:
         only_fees = all(is_fee(line.item) for line in order.lines)
         goods = [line for line in order.lines if only_fees or not is_fee(line.item)]
         self.items = _merged(goods)
-        self.freight = total((order.shipping, *(line.net for line in order.lines if line not in goods)))
+        self.freight = total(
+            (order.shipping, *(line.net for line in order.lines if not only_fees and is_fee(line.item)))
+        )
         self.received: dict[int, Decimal] = defaultdict(Decimal)
         self.returned: dict[int, Decimal] = defaultdict(Decimal)
         self._names = [item.name for item in self.items]
@@ -114,7 +121,7 @@ class Tally:
 
     def _position(self, line: Line) -> int | None:
         """By name, with the price to choose among like names, or to bear out a name that only half fits."""
-        price = line.net / line.quantity if line.net is not None and line.quantity else line.unit_price
+        price = unit_price(line)
         positions = self._named(line.item)
         if positions:
             if price is None:
@@ -122,18 +129,14 @@ class Tally:
             return min(positions, key=lambda position: abs(self.items[position].price - price))
         if is_fee(line.item):
             return None
-        fitting = [
-            position
-            for position, item in enumerate(self.items)
-            if item.price == price and _half_fits(line.item, item.name)
-        ]
+        fitting = [at for at in half_fitting(line.item, self._names) if near(price, self.items[at].price)]
         return fitting[0] if len(fitting) == 1 else None
 
     def _book(self, line: Line) -> None:
         """A receipt names no price, so it fills like-named items in the order's own sequence."""
         positions = self._named(line.item)
         if not positions:
-            positions = [position for position, name in enumerate(self._names) if _half_fits(line.item, name)]
+            positions = half_fitting(line.item, self._names)
             positions = positions if len(positions) == 1 else []
         left = line.quantity or ZERO
         for position in positions:
@@ -142,13 +145,6 @@ class Tally:
             self.received[position] += booked
             self.returned[position] += max(-booked, ZERO)
             left -= booked
-
-
-def _half_fits(one: str, other: str) -> bool:
-    """Half of the words agree, and no size or grade disagrees."""
-    figures = [{word for word in item_key(name).split() if word[0].isdigit()} for name in (one, other)]
-    agreeing = figures[0] <= figures[1] or figures[1] <= figures[0]
-    return agreeing and likeness(one, other) >= SAME_ITEM - 0.1
 
 
 def _merged(lines: Sequence[Line]) -> list[Item]:

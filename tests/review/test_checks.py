@@ -39,6 +39,12 @@ def test_lines_match_under_the_suppliers_own_names_and_in_any_order():
     assert "2 lines match PO-1 and its receipts" in [check.text for check in examination.checks]
 
 
+def test_a_name_that_half_fits_is_borne_out_by_its_price():
+    ordered, came = order(("Safety gloves", 10, 50)), receipt(("Safety gloves", 10))
+    assert kinds(on_order(bill(("Safety gloves nitrile", 10, 51)), ordered, came)) == ["price"]
+    assert kinds(on_order(bill(("Safety gloves dispenser", 10, 9)), ordered, came)) == ["not_ordered"]
+
+
 def test_one_dear_line_cannot_hide_among_fair_ones():
     ordered, came = order(("Paper", 100, 10), ("Pens", 10, 1)), receipt(("Paper", 100), ("Pens", 10))
     finding = only_finding(on_order(bill(("Paper", 100, 9), ("Pens", 10, "1.5")), ordered, came))

@@ -109,6 +109,8 @@ def test_an_item_is_known_as_suppliers_write_it(ordered, billed):
         ("Safety gloves", "Safety goggles"),
         ("Cable 2.5 sq mm", "Cable 25 sq mm"),
         ("Printer", "Print"),
+        ("Pens", "Pencils"),
+        ("Industrial motor", "Industrial Motor Oil 5 l"),
     ],
 )
 def test_another_size_or_thing_is_another_item(ordered, billed):

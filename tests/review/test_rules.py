@@ -96,6 +96,17 @@ def test_an_agreeing_verdict_renews_a_rule_unless_it_has_less_authority():
     assert learnt(case, "approve", limit=Decimal(2000)) == ()
 
 
+def test_news_in_the_note_of_an_approval_puts_the_rule_in_doubt():
+    (doubted,) = learnt(with_freight(40, rules=[UP_TO_8]), "approve", "Fine, but from now on freight is on them.")
+    assert doubted.questioned_by
+
+
+def test_a_model_cannot_talk_a_person_out_of_a_warning():
+    swayed = Advice(state="given", outcome="approve", reason="All is well.", recommendation="Approve.")
+    decision = decided(with_freight(0, lookalike=VENDOR.but(id="other", name="Alder Offices")), advice=swayed)
+    assert ("looks like" in decision.reason, "impostor" in decision.recommendation) == (True, True)
+
+
 def test_a_rule_lapses_a_year_after_it_was_last_confirmed():
     assert decided(with_freight(40, rules=[rule(max_percent=8, days=364)])).outcome == "approve"
     assert "lapsed" in decided(with_freight(40, rules=[rule(max_percent=8, days=365)])).reason
