@@ -15,7 +15,7 @@ from bot.domain.base import Refusal
 from handlers.slack.manifest import create_link, manifest
 
 ENV_FILE = Path(".env")
-RENAMES = "SLACK_COMMANDS"
+PREFIX = "COUNTERSIGN_COMMAND_PREFIX"
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--request-url", metavar="URL", help="take signed HTTP at https://HOST/slack/events, instead of Socket Mode"
     )
-    parser.add_argument(
-        "--rename", metavar="/OLD=/NEW", action="append", default=[], help="rename a command that another app has taken"
-    )
+    parser.add_argument("--command-prefix", metavar="TEXT", help="with cs-, /invoice becomes /cs-invoice, and so on")
     parser.add_argument("--manifest", action="store_true", help="print the manifest and stop")
 
 
@@ -70,46 +68,32 @@ async def run(args: argparse.Namespace) -> int:
     if args.request_url and not re.fullmatch(r"https://[^/\s]+(/\S*)?/slack/events", args.request_url):
         raise Refusal("The request URL must look like https://bot.example.com/slack/events.")
     saved = dotenv_values(ENV_FILE)
-    names = _saved_names(saved.get(RENAMES)) | dict(_rename(pair) for pair in args.rename)
-    app = manifest(names=names, request_url=args.request_url)
+    prefix = (saved.get(PREFIX) or "") if args.command_prefix is None else args.command_prefix
+    app = manifest(prefix=prefix, request_url=args.request_url)
     if args.manifest:
         print(json.dumps(app, indent=2))
         return 0
 
     print(f"1. Open this link, pick your workspace and create the app:\n\n{create_link(app)}")
-    _take_secrets(saved, names, over_http=bool(args.request_url))
+    _take_secrets(saved, prefix, over_http=bool(args.request_url))
     print("Next: run `countersign doctor` and `countersign serve`, then type `/invite @Countersign` in your channel.")
     return 0
 
 
-def _take_secrets(saved: dict[str, str | None], names: dict[str, str], *, over_http: bool) -> None:
+def _take_secrets(saved: dict[str, str | None], prefix: str, *, over_http: bool) -> None:
     secrets = (BOT_TOKEN, SIGNING_SECRET if over_http else APP_TOKEN, GROQ_KEY)
     for number, secret in enumerate(secrets, start=2):
         print(f"\n{number}. {secret.where}")
         if value := _ask(secret, has_one=bool(saved.get(secret.name))):
             _save(secret.name, value)
-    if names:
-        _save(RENAMES, json.dumps(names))
+    if prefix or PREFIX in saved:
+        _save(PREFIX, prefix)
     if over_http and APP_TOKEN.name in saved:
         # With an app-level token the bot would choose Socket Mode, which this app has switched off.
         unset_key(ENV_FILE.resolve(), APP_TOKEN.name)
         print(f"\n{APP_TOKEN.name} is for Socket Mode, and was removed.")
     ENV_FILE.chmod(0o600)
     print(f"\nSaved in {ENV_FILE.absolute()}, which only you can read.")
-
-
-def _saved_names(text: str | None) -> dict[str, str]:
-    try:
-        return dict(json.loads(text or "{}"))
-    except (ValueError, TypeError) as error:
-        raise Refusal(f'{RENAMES} in {ENV_FILE} must look like {{"/invoice": "/bill"}}.') from error
-
-
-def _rename(pair: str) -> tuple[str, str]:
-    old, equals, new = pair.partition("=")
-    if not equals:
-        raise Refusal(f"Write --rename as /invoice=/bill, not {pair}.")
-    return f"/{old.strip().removeprefix('/')}", f"/{new.strip().removeprefix('/')}"
 
 
 def _ask(secret: Secret, *, has_one: bool) -> str:

@@ -30,14 +30,16 @@ COMMANDS = {
 }
 
 
-def manifest(*, names: Mapping[str, str] | None = None, request_url: str | None = None) -> dict[str, Any]:
-    """Socket Mode unless a request URL is given. `names` renames commands: `{"/invoice": "/bill"}`."""
+def manifest(*, prefix: str = "", request_url: str | None = None) -> dict[str, Any]:
+    """Socket Mode unless a request URL is given. With the prefix "cs-", /invoice becomes /cs-invoice."""
+    if not re.fullmatch(r"[a-z0-9_-]{0,16}", prefix):
+        raise Refusal(f"{prefix!r} cannot start a command's name: use up to 16 small letters, digits, - or _.")
     address = {"request_url": request_url} if request_url else {}
     commands = [
-        {"command": name, "description": description, "should_escape": True}
+        {"command": f"/{prefix}{name[1:]}", "description": description, "should_escape": True}
         | ({"usage_hint": hint} if hint else {})
         | ({"url": request_url} if request_url else {})
-        for name, (description, hint) in zip(_renamed(names or {}), COMMANDS.values(), strict=True)
+        for name, (description, hint) in COMMANDS.items()
     ]
     return {
         "display_information": {
@@ -69,15 +71,3 @@ def create_link(app: Mapping[str, Any]) -> str:
     """Opens Slack's "create an app" page with the manifest filled in."""
     encoded = quote(json.dumps(app, separators=(",", ":")), safe="")
     return f"https://api.slack.com/apps?new_app=1&manifest_json={encoded}"
-
-
-def _renamed(names: Mapping[str, str]) -> list[str]:
-    for usual, name in names.items():
-        if usual not in COMMANDS:
-            raise Refusal(f"There is no command {usual} to rename. The commands are {', '.join(COMMANDS)}.")
-        if not re.fullmatch(r"/[a-z0-9_-]{1,31}", name):
-            raise Refusal(f"{name!r} is no command name: use a slash, then up to 31 small letters, digits, - or _.")
-    chosen = [names.get(usual, usual) for usual in COMMANDS]
-    if len(set(chosen)) < len(chosen):
-        raise Refusal("Two commands cannot have the same name.")
-    return chosen

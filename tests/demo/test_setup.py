@@ -88,22 +88,19 @@ def test_a_request_url_turns_socket_mode_off_and_asks_for_the_signing_secret(set
     assert dotenv_values(env_file) == {"SLACK_BOT_TOKEN": "xoxb-1", "SLACK_SIGNING_SECRET": SIGNING_SECRET}
 
 
-def test_a_renamed_command_stays_renamed(set_up):
-    set_up("--rename", "invoice=/bill", answers=["xoxb-1", "xapp-1"])
+def test_a_command_prefix_is_saved_for_the_server_and_for_later_manifests(set_up):
+    set_up("--command-prefix", "cs-", answers=["xoxb-1", "xapp-1"])
     _, printed = set_up("--manifest", answers=[])
 
     commands = [command["command"] for command in json.loads(printed)["features"]["slash_commands"]]
-    assert commands == ["/bill", "/quote", "/vendor-brief", "/countersign"]
-    assert Settings.from_environment().slack_commands == {"/invoice": "/bill"}
+    assert commands == ["/cs-invoice", "/cs-quote", "/cs-vendor-brief", "/cs-countersign"]
+    assert Settings.from_environment().command_prefix == "cs-"
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--rename", "/invoice=/quote"], "same name"),
-        (["--rename", "/pay=/bill"], "no command /pay"),
-        (["--rename", "/invoice=/My Bill"], "no command name"),
-        (["--rename", "/invoice"], "Write --rename as"),
+        (["--command-prefix", "My "], "cannot start a command's name"),
         (["--request-url", "http://bot.example.com/slack/events"], "must look like https://"),
     ],
 )

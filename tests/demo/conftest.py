@@ -1,0 +1,1 @@
+from tests.sandbox.browser import browser, tab  # noqa: F401 (fixtures)
