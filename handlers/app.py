@@ -5,12 +5,11 @@ import datetime as dt
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.reading.reader import Reader
-
 from bot.advisor.client import Advisor
 from bot.domain.base import Refusal
 from bot.memory.bank import Banks
 from bot.memory.server import EmbeddedHindsight, GroqAccess
+from bot.reading.reader import Reader
 from handlers.desk.parts import Desk
 from handlers.jobs.queue import DurableQueue
 from handlers.settings import Settings

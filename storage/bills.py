@@ -86,6 +86,10 @@ class Bills(Shelf[Bill]):
     async def in_thread(self, channel: str, ts: str) -> tuple[Bill, ...]:
         return _oldest_first(await self.where(_c.channel == channel, _c.thread == ts))
 
+    async def states_in_thread(self, channel: str, ts: str) -> set[Status]:
+        query = self.select(_c.status).where(_c.channel == channel, _c.thread == ts)
+        return set(map(Status, (await self.tx.execute(query)).scalars()))
+
     async def latest_in(self, channel: str, limit: int) -> tuple[Bill, ...]:
         return await self.where(_c.channel == channel, by=[_c.thread.desc()], limit=limit)
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from bot.domain.base import new_id
 from storage.database import Database
 from storage.shelf import insert_new
-from storage.tables import posts, reactions
+from storage.tables import posts, reactions, uploads
 
 
 class Post(NamedTuple):
@@ -39,11 +39,21 @@ async def claim(db: Database, subject: str, channel: str) -> Post | None:
     return post if won else None
 
 
-async def replace(db: Database, old: Post, new: Post) -> bool:
-    """False when another worker changed the row first."""
-    same = (posts.c.subject == old.subject, posts.c.channel == old.channel, posts.c.claimed_at == old.claimed_at)
+async def take_over(db: Database, stale: Post) -> Post | None:
+    """Renew a claim that its holder abandoned. None when another worker got there first."""
+    post = stale._replace(claimed_at=time.time())
+    update = posts.update().filter_by(
+        subject=stale.subject, channel=stale.channel, claimed_at=stale.claimed_at, ts=None
+    )
     async with db.writing() as connection:
-        return (await connection.execute(posts.update().where(*same).values(new._asdict()))).rowcount == 1
+        return post if (await connection.execute(update.values(claimed_at=post.claimed_at))).rowcount else None
+
+
+async def save(db: Database, post: Post) -> None:
+    async with db.writing() as connection:
+        await connection.execute(
+            posts.update().filter_by(subject=post.subject, channel=post.channel).values(post._asdict())
+        )
 
 
 async def reactions_on(db: Database, channel: str, ts: str) -> set[str]:
@@ -57,3 +67,14 @@ async def save_reactions(db: Database, channel: str, ts: str, emojis: set[str]) 
         if emojis:
             rows = [{"channel": channel, "ts": ts, "emoji": emoji} for emoji in emojis]
             await connection.execute(insert_new(connection, reactions), rows)
+
+
+async def upload_of(db: Database, subject: str) -> str | None:
+    async with db.reading() as connection:
+        file_id: str | None = await connection.scalar(sa.select(uploads.c.file_id).filter_by(subject=subject))
+    return file_id
+
+
+async def save_upload(db: Database, subject: str, file_id: str) -> None:
+    async with db.writing() as connection:
+        await connection.execute(insert_new(connection, uploads), {"subject": subject, "file_id": file_id})

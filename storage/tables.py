@@ -136,3 +136,4 @@ posts = sa.Table(
 )
 
 reactions = sa.Table("reactions", metadata, _key("channel"), _key("ts"), _key("emoji"))
+uploads = sa.Table("uploads", metadata, _key("subject"), sa.Column("file_id", sa.Text, nullable=False))

@@ -1,3 +1,3 @@
 """Fixtures that the whole suite shares."""
 
-pytest_plugins = ["tests.hindsight", "tests.scripted_groq"]
+pytest_plugins = ["tests.databases", "tests.hindsight", "tests.office", "tests.scripted_groq"]

@@ -11,6 +11,7 @@ from bot.domain.memory import Memory
 from bot.domain.money import Money
 from bot.domain.policy import Authority, Books
 from bot.domain.rule import Rule
+from bot.domain.vendor import masked
 
 
 class BillView(Value):
@@ -75,6 +76,10 @@ class Field(StrEnum):
         """The field's value as a person would type it."""
         value = getattr(document, self)
         return "" if value is None else str(value)
+
+    def shown(self, document: Document) -> str:
+        value = self.of(document)
+        return masked(value) if value and self is Field.BANK_ACCOUNT else value or "none"
 
 
 def offered_readings(document: Document, doubt: Doubt) -> tuple[str, ...]:

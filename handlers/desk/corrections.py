@@ -4,11 +4,10 @@ from bot.authority import require_approver, require_insider
 from bot.domain.audit import Event
 from bot.domain.base import Refusal
 from bot.domain.bill import Bill, Origin, Status
-from bot.domain.document import Document, DocumentKind
+from bot.domain.document import DocumentKind
 from bot.domain.keys import name_key
 from bot.domain.policy import Person
 from bot.domain.submission import Misreading, Submission
-from bot.domain.vendor import masked
 from bot.domain.views import Field, offered_readings
 from handlers.desk.bills import advance, for_the_log, require_version, undo_approval
 from handlers.desk.fields import with_field
@@ -55,7 +54,8 @@ async def correct(
             needs_person=_why_a_person(before, by) or bill.needs_person,
         )
         tx.later(SHOW_BILL, bill.id)
-        text = f"{'Confirmed' if confirmed else 'Corrected'} the {field.label}: {_shown(field, old)} to {_shown(field, document)}"
+        did = "Confirmed" if confirmed else "Corrected"
+        text = f"{did} the {field.label}: {field.shown(old)} to {field.shown(document)}"
         voided = ", voiding the approval" if before.status is Status.APPROVED or before.sign_offs else ""
         tx.audit.add(
             Event.CORRECTED, text + voided, by=by, bill=bill, before=for_the_log(old), read=for_the_log(document)
@@ -88,7 +88,7 @@ async def teach_reader(desk: Desk, books_id: str, misreading_id: str) -> None:
 
 
 def _may_reopen(tx: Tx, bill: Bill, by: Person) -> None:
-    """A correction undoes a decision, so a bystander cannot make one on a settled bill, nor a clerk on an exported one."""
+    """A correction undoes a decision, so only an approver can make it, or the submitter until it is exported."""
     if bill.batch or by.id != bill.submitter:
         require_approver(tx.policy, by, tx.today)
 
@@ -97,8 +97,3 @@ def _why_a_person(before: Bill, by: Person) -> str:
     if before.verdicts or before.status is Status.APPROVED:
         return f"{by.name} corrected it after it had been decided."
     return ""
-
-
-def _shown(field: Field, document: Document) -> str:
-    value = field.of(document)
-    return masked(value) if value and field is Field.BANK_ACCOUNT else value or "nothing"

@@ -50,7 +50,7 @@ def terms_in_days(typed: str) -> int:
 
 
 def typed_lines(typed: str, *, priced: bool) -> tuple[Line, ...]:
-    """One item a row: the item, its quantity and, if priced, its unit price, parted by ; | tab or a comma and a space."""
+    """One a row: item, quantity and, if priced, unit price, parted by ; | a tab, or a comma and a space."""
     rows = [row.strip() for row in typed.splitlines() if row.strip()]
     if not 0 < len(rows) <= MOST_LINES:
         raise Refusal(f"Give between 1 and {MOST_LINES} lines.")

@@ -14,10 +14,9 @@ from storage.database import Database
 from storage.transaction import Job, Tx
 
 if TYPE_CHECKING:
-    from bot.reading.reader import Reader
-
     from bot.advisor.client import Advisor
     from bot.memory.bank import Banks
+    from bot.reading.reader import Reader
 
 # Takes a bill's id and the version to decide.
 DECIDE = Job("decide")
@@ -27,7 +26,7 @@ SHOW_BILL = Job("show_bill")
 REMEMBER = Job("remember", queue="memory")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Desk:
     db: Database
     banks: "Banks"

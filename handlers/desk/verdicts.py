@@ -219,6 +219,7 @@ def _memory(dossier: Dossier, verdict: Verdict, rules: tuple[Rule, ...]) -> Memo
     did = f"{verdict.name} {verdict.outcome.past} {bill.title}" + (f" for {document.gross}" if document.gross else "")
     exceptions = "; ".join(finding.brief for finding in findings if not finding.is_stop)
     quoted = f': "{verdict.note}"' if verdict.note else "."
+    vendor = dossier.vendor.name if dossier.vendor else "an unknown vendor"
     bot = bill.decision.outcome.past if bill.decision else "not decided"
     return Memory(
         id=verdict.id,
@@ -230,7 +231,7 @@ def _memory(dossier: Dossier, verdict: Verdict, rules: tuple[Rule, ...]) -> Memo
         date=dossier.today,
         summary=f"{did}{', with ' + exceptions if exceptions else ''}{quoted}",
         detail=(
-            f"{did}{quoted} The invoice, from {dossier.vendor.name if dossier.vendor else 'an unknown vendor'}, is dated "
+            f"{did}{quoted} The invoice, from {vendor}, is dated "
             f"{document.date or 'unknown'}. The bot's decision: {bot}. "
             f"Findings: {'; '.join(finding.brief for finding in findings) or 'none'}. "
             f"{'Taught as a standing answer.' if verdict.taught else 'Just this once.'}"

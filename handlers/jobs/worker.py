@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
@@ -56,7 +58,11 @@ async def working(db: Database, queue: DurableQueue, registry: Registry) -> Asyn
         await asyncio.gather(*chores, return_exceptions=True)
         queue.wake = None
         # On the loop itself, this would block the very jobs that it waits for.
-        await asyncio.to_thread(DBOS.destroy, workflow_completion_timeout_sec=5)
+        # It also shuts down the executor that it gave the loop, so the loop needs a new one.
+        loop = asyncio.get_running_loop()
+        with ThreadPoolExecutor(1) as thread:
+            await loop.run_in_executor(thread, partial(DBOS.destroy, workflow_completion_timeout_sec=5))
+        loop.set_default_executor(ThreadPoolExecutor())
 
 
 async def _come_round(db: Database, chore: Chore) -> None:

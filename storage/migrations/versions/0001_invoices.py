@@ -220,6 +220,12 @@ def upgrade() -> None:
         sa.Column("emoji", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("channel", "ts", "emoji"),
     )
+    op.create_table(
+        "uploads",
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("file_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("subject"),
+    )
     _keep_audit_append_only()
 
 
@@ -235,5 +241,5 @@ def _keep_audit_append_only() -> None:
             f"CREATE FUNCTION audit_refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE {refusal}; END $$"
         )
         op.execute(
-            "CREATE TRIGGER audit_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit EXECUTE FUNCTION audit_refuse()"
+            "CREATE TRIGGER audit_kept BEFORE UPDATE OR DELETE OR TRUNCATE ON audit EXECUTE FUNCTION audit_refuse()"
         )

@@ -1,0 +1,52 @@
+"""The ids of the invoice loop's buttons and forms."""
+
+from enum import StrEnum, auto
+
+
+class Action(StrEnum):
+    APPROVE = auto()
+    APPROVE_WITH_NOTE = auto()
+    APPROVE_AND_TEACH = auto()
+    HOLD = auto()
+    REJECT = auto()
+    OVERTURN = auto()
+    CALL_BACK = auto()
+    CORRECT = auto()
+    CONFIRM_READING = auto()
+    EVIDENCE = auto()
+    SEND_PRIVATELY = auto()
+    SAME_VENDOR = auto()
+    SEPARATE_VENDOR = auto()
+    JUST_A_COMMENT = auto()
+    ACCEPT_RULE = auto()
+    EDIT_RULE = auto()
+    REVOKE_RULE = auto()
+    SET_UP = auto()
+    SHARE_BOOKS = auto()
+    SET_LIMIT = auto()
+    EDIT_ROLE = auto()
+    EDIT_TIERS = auto()
+    DELEGATE = auto()
+    END_DELEGATION = auto()
+    ENTER_RATE = auto()
+
+
+class FormId(StrEnum):
+    INVOICE = auto()
+    VERDICT = auto()
+    TEACH = auto()
+    CALL_BACK = auto()
+    CORRECT = auto()
+    NOTE = auto()
+    RULE = auto()
+    SET_UP = auto()
+    SHARE_BOOKS = auto()
+    LIMIT = auto()
+    CONFIRM_LIMIT = auto()
+    ROLE = auto()
+    TIERS = auto()
+    DELEGATE = auto()
+    PROFILE = auto()
+    ORDER = auto()
+    RECEIPT = auto()
+    RATE = auto()

@@ -1,0 +1,1 @@
+"""Thin Bolt listeners, by feature, and the plumbing that they share."""

@@ -1,0 +1,7 @@
+"""choices."""
+
+from handlers.slack.hub import Hub
+
+
+def register(hub: Hub) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""home."""
+
+from handlers.slack.hub import Hub
+
+
+def register(hub: Hub) -> None:
+    pass

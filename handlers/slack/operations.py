@@ -1,0 +1,7 @@
+"""operations."""
+
+from handlers.slack.hub import Hub
+
+
+def register(hub: Hub) -> None:
+    pass

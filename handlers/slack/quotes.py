@@ -1,0 +1,7 @@
+"""quotes."""
+
+from handlers.slack.hub import Hub
+
+
+def register(hub: Hub) -> None:
+    pass
