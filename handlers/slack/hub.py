@@ -46,6 +46,8 @@ class Hub:
     downloads: Downloads
     command_prefix: str
     purposes: dict[str, str] = field(default_factory=dict)
+    # Called after every click, form or command that was carried out.
+    after_acting: list[Listener] = field(default_factory=list)
     _actions: dict[str, Listener] = field(default_factory=dict)
     _forms: dict[str, FormListener] = field(default_factory=dict)
     _commands: dict[str, Listener] = field(default_factory=dict)
@@ -167,7 +169,8 @@ class Hub:
         """Who is asking is looked up every time, and nothing is done if Slack will not say."""
         try:
             ask.person = await self.directory.person(ask.person.id)
-            await listener(ask)
+            for each in (listener, *self.after_acting):
+                await each(ask)
         except Refusal as refusal:
             return refusal
         except Exception:
