@@ -41,6 +41,8 @@ _SHAPE = re.compile(
 )
 _GROUPED = re.compile(r"\d+|[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _PLAIN = str.maketrans({"−": "-", "–": "-", "—": "-", "‐": "-", "’": "'", "‘": "'", "ʼ": "'"})
+# Nobody writes eight as 8,000, and where these signs are used a comma is never the decimal mark.
+_PLAINLY_THOUSANDS = re.compile(r",000(?!\d)|(?:[$£₹¥]|\b(?i:rs|inr|usd|gbp|jpy)).*,|,.*\b(?:INR|USD|GBP|JPY)")
 LONGEST_TEXT = 60
 
 
@@ -97,6 +99,8 @@ def parse_amount(text: str, *, decimal_mark: str | None = None) -> Decimal:
     readings = _readings(text)
     if not readings:
         raise Refusal(f"“{text[:LONGEST_TEXT]}” is not an amount. Write it like 1234.50 or 1,234.50.")
+    if decimal_mark is None and _PLAINLY_THOUSANDS.search(text):
+        decimal_mark = "."
     if len(set(readings.values())) > 1 and decimal_mark is None:
         small, large = sorted(readings.values(), key=abs)
         raise Refusal(f"“{text}” could be {large:f} or {small:f}. Write {large:f}, or {small:f}0 for the fraction.")

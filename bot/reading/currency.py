@@ -62,7 +62,8 @@ def find_currency(
     if len(local) == 1:
         return Found(local[0], place)
     candidates = [*currencies_of(countries.seller), *local, *([usual] if usual else [])]
-    return Found(next(iter(candidates), None), place, "No currency is shown.", candidates)
+    candidates = candidates or ["EUR" if countries.anywhere else "USD"]
+    return Found(None, place, "No currency is shown.", candidates)
 
 
 def _opening_code(span: Span) -> str | None:

@@ -13,8 +13,8 @@ from bot.parsing.text import fold
 from bot.reading.kinds import titles
 from bot.reading.numbers import CLEAR_PRINT
 from bot.reading.page import Phrase, Span
-from bot.reading.paper import Found, Label, Paper, is_label, value_of
-from bot.reading.vocabulary import KINDS, Role
+from bot.reading.paper import Found, Label, Paper, is_label, labels_in, value_of
+from bot.reading.vocabulary import KINDS, ROLES, Role
 
 _YEAR = re.compile(r"\d[-/.] ?\d\d? ?[-/.] ?\d|(?<!\d)(?:19|20)\d\d(?!\d)|[a-z]{3}[-/.,' ]{1,2}\d\d\b|\d[a-z]{3}\d\d")
 # What may stand between a label and its date: a weekday, a small word, or the number in "No. / Date: 12 / 1.7.26".
@@ -97,7 +97,14 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
         with_number = number is not None and label.phrase.page is number.page and abs(label.phrase.row - number.row) < 2
         if label.role is Role.DATE:
             score = 5.0 if KINDS.get(label.key, kind) is kind else 2.5
-        elif label.leads or (label.phrase is number):
+        elif shared := [ROLES[key] for key, _, end, _ in labels_in(label.phrase.folded) if end <= label.span.start][
+            -1:
+        ]:
+            # "Invoice no. / Date" and "Order no. 12 dated": it is the date of whatever is named before it.
+            apart = re.search(r"[|•·]", label.phrase.folded[: label.span.start])
+            score = 4.5 if shared[0] in (Role.NUMBER, Role.TITLE, Role.ANY_NUMBER) else 3.5 if apart else 2.0
+            score *= label.leads or label.phrase is number or score > 4
+        elif label.leads:
             in_table = len(label.phrase.page.rows[label.phrase.row]) > 3 and not label.rest.text and not with_number
             after_reference = (
                 label.span.start > 0 and label.phrase is not number and label.key.startswith(("dated", "dt"))
@@ -209,7 +216,7 @@ def _settled(dated: Dated, order: bool | None) -> Found[dt.date]:
         one, other = dated.written.readings
         found.unsure = f"“{dated.span.text}” could be {spelt(one)} or {spelt(other)}."
         found.candidates = [str(one), str(other)]
-    elif dated.span.confidence < CLEAR_PRINT - 0.15:
+    elif dated.span.confidence < CLEAR_PRINT - 0.2:
         found.unsure = "The date is hard to make out in the scan."
     return found
 

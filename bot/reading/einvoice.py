@@ -244,7 +244,8 @@ def _taxes(root: _Node, currency: str | None) -> list[Tax]:
         if (amount := tax.amount("tax_amount")) is not None and billed(tax.all("tax_amount")[0])
     ]
     totals = [node.element.text or "" for node in root.all("tax_totals") if billed(node)]
-    return taxes or [Tax(amount=parse_amount(text, decimal_mark=".")) for text in totals[:1]]
+    stated = [Tax(amount=parse_amount(text, decimal_mark=".")) for text in totals[:1]]
+    return stated if stated and (not taxes or stated[0].amount != sum(tax.amount for tax in taxes)) else taxes
 
 
 def _with_charges(document: Document, root: _Node) -> Document:

@@ -22,6 +22,8 @@ _AFTER = re.compile(
     r"(?P<credit> ?(?:CR|Cr)\b)?"
 )
 _JOINED = re.compile(r"[-/:]\d")
+# "VAT on 80.65" names what is taxed, not the tax.
+_BASE = re.compile(r"%.* (?:on|of|sur|auf|aus|von|over|sobre|su) $")
 _WORD = re.compile(r"[^\W\d_]+")
 _PLAIN = re.compile(r"\d[\d.,]*\d|\d", re.ASCII)
 
@@ -47,7 +49,7 @@ class Figure:
 
     @property
     def like_money(self) -> bool:
-        return not self.percent and (self.decimals == 2 or bool(self.sign))
+        return not self.percent and (self.decimals == 2 or bool(self.sign) or self.span.text.endswith(("/-", ",-")))
 
 
 def decimal_mark(paper: Paper) -> str | None:
@@ -124,6 +126,7 @@ def _mark_cells(phrase: Phrase, figures: list[Figure]) -> None:
         end = figure.span.start
     opens = not re.search(r"[^\W\d_]{2}", phrase.text[:end])
     for figure, worded in trailing:
-        figure.cell = opens or (not worded and (figure.like_money or figure.percent))
+        base = _BASE.search(phrase.folded, 0, figure.span.start)
+        figure.cell = opens or (not worded and not base and (figure.like_money or figure.percent))
         if not figure.cell:
             return

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from bot.parsing.amounts import CURRENCY_CODES
 from bot.parsing.dates import MONTHS
 from bot.parsing.text import fold
 from bot.reading.page import Span
@@ -16,7 +17,7 @@ _FORMS = (
     r"|s\.r\.o|sp\. z o\.o|fze|fzco|fz-llc|sdn\.? bhd|a/s|aps|& co|& sons|& associates|l\.p"
 )
 LEGAL_FORM = re.compile(
-    rf"(?<![^ ,.])(?:(?i:{_FORMS})|AG|KG|SE|SAS?|SLU?|BV|NV|LP|AB|Oy|SpA|Co(?=\.))(?![\w@/]|-\w|\.\w)\.?"
+    rf"(?<![^ ,.])(?:(?!inc\b|corp\b|limited|incorporated|corporation)(?i:{_FORMS})|AG|KG|SE|SAS?|SLU?|BV|NV|LP|AB|Oy|SpA|Co(?=\.))(?![\w@/]|-\w|\.\w|\.? (?i:gst|vat|tax|liability|time|warranty))\.?"
 )
 _SEPARATOR = re.compile(r"\s*[|•●·▪∙◦♦]\s*|\s[-–—/*]\s|[,;]\s*|\s\(")
 _STREET = re.compile(
@@ -47,12 +48,15 @@ _COMMONPLACE = frozenset(
     belgique osterreich schweiz singapore rechnung facture factura fattura factuur beschreibung bezeichnung menge preis
     betrag summe designation quantite prix montant omschrijving aantal prijs bedrag totaal descripcion concepto cantidad
     precio importe descrizione quantita prezzo importo totale herr herrn frau firma monsieur madame bankverbindung kontakt
-    anschrift adresse seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
+    bonjour hello hi hallo ship artikel btw tva iva mwst anschrift adresse seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
 ) | frozenset(MONTHS)
 _JOINING = frozenset(
     ("of", "and", "&", "+", "de", "du", "des", "la", "van", "der", "und", "et", "y", "e", "di", "fur", "the")
 )
 _LEAD_IN = re.compile(r"(?i:m/s\.? ?|messrs\.? |for,? |©\s*(?:\d{4} )?|copyright (?:© )?(?:\d{4} )?|firma |[\W_]+)*")
+_TOWN_ENDS = re.compile(
+    r"(?:,| [-–]) ?(?:[A-Za-z]{2,14}(?: [A-Z][a-z]+)?[ ,–-]*)?(?:\d{3} ?\d{1,3}|[A-Z]\w{1,3} \d\w\w)\b(?! [A-Z]\w+ \w)"
+)
 BANK = re.compile(
     r"bank\b|\bbanque|\bbanco\b|\bbanca\b|sparkasse|credit (?:agricole|mutuel|union)|paypal|stripe|\bn\.a\b"
 )
@@ -86,6 +90,8 @@ def is_name(text: str) -> bool:
         return True
     if all(word in _COMMONPLACE or len(word) == 1 for word in words) or squash(folded) in ROLES:
         return False
+    if text.islower() and len(text) < 5 or text in CURRENCY_CODES:
+        return False
     if is_address(folded) or sum(map(str.isdigit, text)) > 3 or sum(map(len, words)) < 3:
         return False
     if any(start == 0 and len(key) > 5 and ROLES[key] is not Role.NAME for key, start, _, _ in labels_in(folded)):
@@ -104,6 +110,10 @@ def name_in(span: Span) -> Span | None:
     between = text[end : form.start()] if form else ""
     if form and len(between) < 32 and not re.search(r"[\d|•·:]| - ", between):
         end = _form_end(text, form)
+    elif separator and re.fullmatch(r"(?:, [A-Z][a-z]+)+ (?:and|&) [A-Z][\w ]+", text[end : span.end]):
+        end = span.end
+    elif separator and _TOWN_ENDS.match(text, end):
+        return None
     else:
         # "Acme Invoice" is Acme's.
         for key, begins, ends, _ in labels_in(span.phrase.folded):

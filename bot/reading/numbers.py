@@ -14,13 +14,14 @@ from bot.reading.vocabulary import KINDS, Role
 _PART = r"[^\W_](?:[\w/.\-–\\]*[^\W_])?"
 _NUMBER = re.compile(
     rf"(?i:(?:no|nr|n°|nº|num|number)\b[.:\s]*|[#№:\s]+)*"
-    rf"(?P<number>(?:[A-Z]{{1,4}}(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] ){_PART})*)"
+    rf"(?P<number>(?:[A-Z]{{1,4}}(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] )(?=\S*\d|[A-Z]+ ?/){_PART})*)"
 )
 _MORE = re.compile(r"(?: (?:[A-Z\d/\-]*\d[A-Z\d/\-]*|[A-Z]{1,2}))+$")
 _MONEY = re.compile(r"[\d,.]+[.,]\d\d")
 _LOOK_ALIKE = re.compile(r"(?<=\d)[OIl](?=\d)|(?<![A-Za-z])[Ol](?=\d)|(?<=\d)[Ol](?![A-Za-z])")
 _OWN_ORDER = re.compile(r"(?i:p\.?o)[-/ ]?\d[\w/\-]*")
-CLEAR_PRINT = 0.8
+_PREFIXED = re.compile(r"(?<![\w/-])INV[-/]?[A-Z/-]{0,6}\d[\w/-]*")
+CLEAR_PRINT = 0.7
 SURE = 3.0
 
 
@@ -43,9 +44,6 @@ def number_in(span: Span) -> Span | None:
             return None
         if date.start < end - start and span.phrase.text[start + date.start - 1] == " ":
             end = start + len(span.phrase.text[start : start + date.start].rstrip(" /-"))
-    # In "1043 - March" the number ends at the dash.
-    while (tail := re.search(r" ?[-/] [^\d]+$", span.phrase.text[start:end])) and tail.start():
-        end = start + tail.start()
     number = Span(span.phrase, start, end)
     after = span.phrase.text[end:].lstrip()
     if not re.search(r"\d", number.text) or len(number.text) > 40 or after.startswith("%"):
@@ -65,6 +63,8 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
                 continue
             later = label.phrase.page is not paper.pages[0]
             found.append(Candidate(score - 0.5 * later, span, label.key))
+    if kind is DocumentKind.INVOICE:
+        found += [Candidate(SURE - 0.5, paper.span(*match.span()), "") for match in _PREFIXED.finditer(paper.text)]
     for head in heads[:1]:
         # A number with no label, on a line of its own next to the title.
         for phrase in [*head.phrase.beside()[:1], *list(head.phrase.below(2.5))[:2]]:
@@ -83,7 +83,7 @@ def _weight(label: Label, kind: DocumentKind, heads: list[Label]) -> float:
         wordy = not label.leads and len(label.phrase.words) > 6
         return 3.0 if wordy else 5.0 if label.key in KINDS else 2.5 if label.key.startswith("statement") else 4.0
     if label.role is Role.TITLE:
-        return 0.0 if not own else 4.0 if label in heads else 2.0
+        return 4.0 if label in heads else 2.0 if own and (label.leads or label.rest.text) else 0.0
     if not label.leads or (label.span.start and label.phrase.text[: label.span.start].strip()[-1] not in "|)/-"):
         return 0.0
     near = any(
@@ -141,6 +141,9 @@ def find_number(paper: Paper, kind: DocumentKind, taught: str | None = None) -> 
         return found
     ranked = _ranked(_candidates(paper, kind))
     if not ranked:
+        word = next(filter(None, (value_of(label, _one_word) for label in paper.labelled(Role.NUMBER))), None)
+        if word:
+            return Found(word.text, word.place(), "What stands as the number has no digits.", [word.text])
         return Found(unsure="No number was found.")
     best = ranked[0]
     found = Found(best.span.text, best.span.place(best.label), candidates=[one.span.text for one in ranked])
@@ -149,6 +152,10 @@ def find_number(paper: Paper, kind: DocumentKind, taught: str | None = None) -> 
     elif best.score < SURE - 0.5 * (len(ranked) == 1):
         found.unsure = "No number is clearly labelled as this document's own."
     return _legible(found, best.span)
+
+
+def _one_word(span: Span) -> Span | None:
+    return span if span.text.isalpha() else None
 
 
 def find_order(paper: Paper, taught: str | None = None) -> Found[str]:

@@ -16,6 +16,7 @@ from bot.reading.vocabulary import BEGINNINGS, ROLES, Role
 T = TypeVar("T")
 
 _TOKEN = re.compile(r"[a-z]+|#|\d+")
+_LINK = re.compile(r"(?:https?|file):/\S+|www\.\S+|[\w.-]{1,40}@[\w.-]+")
 _PUNCTUATION = r"[\s:;.,#=°*\-)|>]*"
 # What may stand between a label and its value: a gloss in brackets, or the label again in another language.
 _FILLER = re.compile(
@@ -69,7 +70,8 @@ def squash(folded: str) -> str:
 @lru_cache(maxsize=8192)
 def labels_in(folded: str) -> tuple[tuple[str, int, int, bool], ...]:
     """The longest labels in a text, each with its start, its end and whether it leads."""
-    tokens = list(_TOKEN.finditer(folded))
+    unlinked = _LINK.sub(lambda link: "0" * len(link[0]), folded) if "/" in folded or "@" in folded else folded
+    tokens = list(_TOKEN.finditer(unlinked))
     found, index, last_end = [], 0, -1
     while index < len(tokens):
         joined, key, stop = "", "", index

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from bot.reading.names import BANK, CONTACT, LEGAL_FORM, is_address, name_before, name_in, name_key, same_name
 from bot.reading.page import Phrase, Span
@@ -41,6 +41,7 @@ WEIGHTS = {
     "is in the letterhead": 1.0,
     "is in large type": 1.5,
     "is repeated": 0.5,
+    "is not the named buyer": 0.5,
     "is addressed as a person": -2.5,
     "is a bank": -4.0,
     "stands in the buyer's address": -4.0,
@@ -120,8 +121,9 @@ class Parties:
 
     def _is_vouched_for(self, party: Party) -> bool:
         """A lone name and address may be the customer's, on paper whose letterhead is a picture."""
-        plain = {"has a legal form", "heads an address", "is first on the page", "is repeated"}
-        return bool(party.evidence - plain) or bool(self._buyers)
+        plain = {"has a legal form", "heads an address", "is first on the page", "is repeated", "gives its contacts"}
+        another = any(other is not party and "heads an address" in other.evidence for other in self._parties)
+        return bool(party.evidence - plain or self._buyers) or (another and "gives its contacts" in party.evidence)
 
     def _spelt(self, span: Span) -> str:
         return self._whole.get(span, span.text)
@@ -176,7 +178,7 @@ class Parties:
                     if label.role is Role.BUYER and label.key not in ("attn", "attention", "kindattn", "tav"):
                         self._buyers.append(self._unwrapped(name))
         for label in self._paper.labelled(Role.PAYEE):
-            self._note(value_of(label, name_in), "is the payee")
+            self._note(value_of(label, _payee_in), "is the payee")
         for phrase in self._paper.phrases:
             if phrase.folded.startswith(("for ", "for,")) and (name := name_in(Span.of(phrase))):
                 if LEGAL_FORM.search(name.text) or any(_SIGNING.search(one.folded) for one in phrase.below(8)):
@@ -223,6 +225,8 @@ class Parties:
                 evidence += ["heads an address"] + ["is the sender above the address window"] * (
                     not footer and _is_window(phrase)
                 )
+            # A logo or slogan over the real name does not head that name's address.
+            lines = list(takewhile(lambda line: formal or not LEGAL_FORM.search(line.text), lines))
             if any(is_address(line.folded) for line in lines[:4]):
                 evidence.append("heads an address")
             if CONTACT.search(rest) or any(CONTACT.search(line.folded) for line in lines):
@@ -286,10 +290,23 @@ class Parties:
             if _PERSON.match(phrase.folded) or (above and _PERSON.match(above.folded + " ")):
                 if "is in the letterhead" not in party.evidence and "signs" not in party.evidence:
                     party.evidence.add("is addressed as a person")
+        if self._buyers and "is first on the page" in party.evidence:
+            party.evidence.add("is not the named buyer")
         if len(phrases) > 1:
             party.evidence.add("is repeated")
         if BANK.search(party.name.folded) and "is first on the page" not in party.evidence:
             party.evidence.add("is a bank")
+
+
+def _payee_in(span: Span) -> Span | None:
+    """A payee is often named within a sentence, which goes on after the name."""
+    going_on = re.search(r"[”\"] |\. [A-Z]| (?:and (?:mail|send|remit)|at|within|by|to|only|with|payable)\b", span.text)
+    name = (
+        name_in(span._replace(end=span.start + going_on.start()))
+        if going_on and not LEGAL_FORM.search(span.text)
+        else None
+    )
+    return name or name_in(span)
 
 
 def _owns(name: str, site: str) -> bool:
@@ -385,7 +402,8 @@ def _introduced(label: Label) -> list[Span]:
         spans.append(Span.of(line))
         # A form: "Name", "Address" and so on, each with its answer to the right.
         if is_label(line) and not re.search(r": ?\S", line.text):
-            spans += [Span.of(one) for one in line.after()[:1] if not is_label(one)]
+            answer = [Span.of(one) for one in line.after()[:1] if not is_label(one)]
+            spans = answer + spans if ROLES.get(squash(line.folded)) is Role.NAME else spans + answer
     return spans
 
 

@@ -22,6 +22,7 @@ class Part(Enum):
     WITHHELD = auto()
     SHIPPING = auto()
     DISCOUNT = auto()
+    FEE = auto()
     ROUNDING = auto()
     PAID = auto()
     EARLIER = auto()
@@ -57,9 +58,10 @@ _PATTERNS = (
     (Part.DUE, r"\bdue\b|balance|payable|to (?:be )?pa(?:y|id)\b|please pay|pay this|outstanding|owing|zahlbetrag|zu zahlen"
         r"|zahlungsbetrag|restbetrag|(?:offener|ausstehender|falliger) betrag|a payer|a regler|\b(?:reste|restant|solde)\b"
         r"|(?:total|montant) du\b(?! [a-z]{4})|te betalen|te voldoen|openstaand|a pagar|\bsaldo\b|pendiente|dovuto|da pagare"),
-    (Part.PAID, r"\bpaid\b|\bpayments?\b|received|advance|deposit|prepa|applied|\bcredits\b|anzahlung|bezahlt|gezahlt"
+    (Part.PAID, r"\bpaid\b|\bpayments?\b|received|advance|deposit(?!.* (?:duty|fee))|prepa|applied|\bcredits\b|anzahlung|bezahlt|gezahlt"
         r"|acompte|\bregle\b|\bpaye\b(?! sur)|betaald|aanbetaling|pagado|anticipo|acconto|pagato|\bcash\b|\bcard\b|\bvisa\b"),
     (Part.SUBTOTAL, r"su[bs][ -]?tota|sous[ -]?total|\bs\. ?total|zwischensumme|total parcial|positionssumme|warenwert"),
+    (Part.TAX, rf"\b(?:zzgl|zuzuglich|plus|davon|darin|enthalten\w*|dont|waarvan|of which|includes)\b.*{TAXES}"),
     (Part.GRAND_TOTAL, rf"{_SUM}.*(?:\b(?:incl?|inkl|including|inclusive|inclusief|with|after|con|mit)\b\.? ?(?:of )?.*{TAXES}"
         r"|inclu[is][dao]|\bt\.?t\.?c\b|brutto|\btvac\b)|^ttc$|brutto(?:summe|betrag)"),
     (Part.SUBTOTAL, rf"\b(?:excl?|ex|exkl|excluding|exclusive|exclusief|before|without|net of|pre|ohne|hors|sin|senza)\b"
@@ -70,6 +72,7 @@ _PATTERNS = (
         r"|(?:rechnungs|end|gutschrifts?|angebots)(?:betrag|summe)|factuur ?(?:bedrag|totaal)|totaal factuur|eindtotaal"
         r"|total (?:de la )?(?:factura|facture|presupuesto)|totale (?:documento|fattura|complessivo|preventivo)|final amount"),
     (Part.DISCOUNT, DISCOUNT),
+    (Part.FEE, rf"^(?!.*(?:{SHIPPING}|{TAXES}|^total (?:fees?)?$)).*(?:zuschlag|surcharge|\bfees?\b|handling|packing|packaging|insurance|gebuhr|\bbollo\b|\b(?:other|service) charge)"),
     (Part.SHIPPING, rf"^(?!.*{TAXES} ?[\d@(]*.* on ).*(?:{SHIPPING})"),
     (Part.TAX, TAXES),
     (Part.TOTAL, r"\btota(?:l|le|al|ls)\b|totaalbedrag|gesamt|\bsumme\b|\bsuma?\b|^net (?:amount|amt)|^amount$|^montant$"),
@@ -119,10 +122,11 @@ def _groups(row: list[Phrase], figures: dict[Phrase, list[Figure]]) -> Iterator[
     for phrase in row:
         own = figures[phrase]
         # After a label, a whole number counts too: "Total: 1200".
-        cells = [one for one in own if one.cell] or [one for one in own[-1:] if one.span.end == len(phrase.text)]
+        cells = [one for one in own if one.cell]
+        cells = cells or [one for one in own[-1:] if one.span.end == len(phrase.text) and not one.like_money]
         first = next((one for one in cells if not one.percent), None)
         end = first.span.start if first else len(phrase.text)
-        if is_worded(phrase.text[:end]) and not (cells and cells[0].span.start == 0 and label[0]):
+        if is_worded(phrase.text[:end]):
             if amounts:
                 yield label, amounts
             joins = not amounts and len(phrase.words) < 3 and label[0] and part_of(phrase.folded[:end]) is Part.UNKNOWN
@@ -146,13 +150,19 @@ def _entries(label: tuple[str, str], amounts: list[Figure], figures: dict[Phrase
     part = part_of(label[1]) if len(label[1].split()) <= LONGEST_LABEL else Part.UNKNOWN
     if part is Part.UNKNOWN and len(money) == 1 and (offset := _set_off(last, figures)):
         label, part = (offset.text, offset.folded), part_of(offset.folded)
+    if part is Part.TOTAL:
+        # A row that totals each column may end with the tax.
+        last = max(
+            (one for one in reversed(money) if one is last or (one.decimals and one.sign == last.sign)),
+            key=lambda one: abs(one.value),
+        )
     if part is not Part.UNKNOWN:
         yield Entry(part, label[0].strip(" :"), last, [one for one in amounts if one is not last])
         return
     headed = [(one, heading) for one in money if (heading := _heading(one, figures))]
     for figure, (text, folded) in headed:
         yield Entry(part_of(folded), text, figure, [one for one in amounts if one.percent], stacked=True)
-    if label[0] and all(figure is not last for figure, _ in headed):
+    if label[0]:
         yield Entry(Part.UNKNOWN, label[0].strip(" :"), last, [one for one in amounts if one is not last])
 
 
@@ -166,7 +176,7 @@ def _set_off(figure: Figure, figures: dict[Phrase, list[Figure]]) -> Phrase | No
         for other in row
         if other.row != phrase.row
         and other.right <= phrase.left
-        and abs(other.middle - phrase.middle) < 0.55 * (other.height + phrase.height)
+        and abs(other.middle - phrase.middle) < 0.7 * (other.height + phrase.height)
         and len(other.words) <= LONGEST_LABEL
         and part_of(other.folded) is not Part.UNKNOWN
         and not any(one.cell and not one.percent for after in [other, *other.after()] for one in figures[after])

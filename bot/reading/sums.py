@@ -75,7 +75,7 @@ class Adder:
         self._entries = entries = distinct(entries)
         self._tax_sets = list(self._possible_taxes(from_table))
         charges = [entry for entry in entries if entry.part not in (Part.TAX, Part.WITHHELD) and entry.value]
-        charges = sorted(charges, key=lambda entry: entry.part is Part.UNKNOWN)[:MOST_CHARGES]
+        charges = sorted(charges, key=lambda entry: (entry.part is Part.UNKNOWN, entry.stacked))[:MOST_CHARGES]
         self._charges: dict[Decimal, tuple[Charge, ...]] = {ZERO: ()}
         for entry in charges:
             for total, taken in list(self._charges.items()):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice, permutations
@@ -52,6 +52,7 @@ class Items:
     # Every row multiplies out, under a row of headings.
     checked: bool
     last: Phrase
+    column: Column
 
     @property
     def total(self) -> Decimal:
@@ -159,7 +160,7 @@ class Table:
             part = next((self._parts[cell] for cell in reversed(cells) if cell in self._parts), Part.UNKNOWN)
             if part in _CLOSING and self._rows:
                 break
-            if cells and cells[-1].like_money and part in (Part.UNKNOWN, Part.IGNORED):
+            if cells and cells[-1].like_money and part in (Part.UNKNOWN, Part.IGNORED, Part.FEE):
                 self._rows.append(cells)
         self._stop()
 
@@ -199,10 +200,13 @@ class Table:
                 if any(index < stop and not cell.percent for index, cell in column.cells.items())
             ]
             options = [self._items(column, stop) for column in columns[::-1][:7]]
-            yield from sorted((one for one in options if one.lines), key=lambda one: not one.checked)
-            for option in options[:1]:
-                if (net := self._before_tax(option, stop, columns[-1])) is not None:
-                    yield net
+            # A column of much smaller figures than the others is a tax, a rate or a unit price.
+            worth = max((abs(one.total) for one in options if one.checked), default=0)
+            worth = worth or (abs(options[0].total) if options and columns[-1].heading == "amount" else 0)
+            options = [one for one in options if one.lines and 2 * abs(one.total) >= worth]
+            yield from sorted(options, key=lambda one: not one.checked)
+            if options and not options[0].checked:
+                yield from self._before_tax(options[0], stop)
 
     def _amount_rows(self, amounts: Column, stop: int) -> list[int]:
         rows = [index for index in sorted(amounts.cells) if index < stop and not amounts.cells[index].percent]
@@ -250,8 +254,8 @@ class Table:
             return False
         if abs(product - amount) <= min(slack, CENT + amount / 200):
             return True
-        return product > amount and any(
-            abs(product - off - amount) <= slack
+        return 0 < product / 10 <= amount < product and any(
+            abs(product - off - amount) <= min(slack, CENT + amount / 200)
             for cell in self._rows[index]
             if cell is not quantity and cell is not amounts.cells[index]
             for off in (product * abs(cell.value) / 100, abs(cell.value))
@@ -273,8 +277,8 @@ class Table:
                 if q and (not p or q.phrase.page.scanned):
                     # OCR often loses or misreads a lone digit, and the amount is the better witness.
                     quantity, price = (None, None) if p else (quantity, unit_price(amount, q.value))
-                elif p and p.value and amount % p.value == 0:
-                    quantity = amount / p.value
+                if p and p.value and quantity is None and amount % p.value == 0:
+                    quantity, price = Decimal(int(amount / p.value)), p.value
             name = self._name(index, amounts.cells[index], stop)
             lines.append(Line.model_construct(item=name, quantity=quantity, unit_price=price, amount=amount))
         rates = [next((cell.value for cell in reversed(self._rows[index]) if cell.percent), None) for index in rows]
@@ -282,22 +286,36 @@ class Table:
             sum((cell.value for index, cell in column.cells.items() if index < stop and not cell.percent), Decimal(0))
             for column in self._columns
             if column not in (amounts, quantities, prices) and self._is_under_tax(column)
+            if any(cell.decimals for cell in column.cells.values())
         ]
         figures = {cell for row in self._rows[:stop] for cell in row}
-        return Items(lines, rates, [tax for tax in taxes if tax], figures, checked, self._rows[stop - 1][-1].phrase)
+        return Items(
+            lines, rates, [tax for tax in taxes if tax], figures, checked, self._rows[stop - 1][-1].phrase, amounts
+        )
 
     def _is_under_tax(self, column: Column) -> bool:
-        return any(one.heading == "tax" and _overlap(one, column) > -25 * self._unit for one in self._headings)
+        return any(
+            one.heading == "tax" and _overlap(one, column) > -(30 if column.heading == "amount" else 10) * self._unit
+            for one in self._headings
+        )
 
-    def _before_tax(self, gross: Items, stop: int, amounts: Column) -> Items | None:
-        """Where the only amounts include tax but the unit prices do not: quantity times price."""
-        if gross.checked or not gross.lines or any(None in (one.quantity, one.unit_price) for one in gross.lines):
-            return None
-        lines = [
-            line.but(amount=((line.quantity or 0) * (line.unit_price or Decimal(0))).quantize(CENT))
-            for line in gross.lines
-        ]
-        return Items(lines, gross.rates, gross.taxes, gross.figures, False, gross.last)
+    def _before_tax(self, gross: Items, stop: int) -> Iterator[Items]:
+        """Where the only amounts include tax: each less the tax on its row, or quantity times price."""
+        taxed = [column for column in self._columns if self._is_under_tax(column) and column is not gross.column]
+        nets = []
+        for index, line in zip(self._amount_rows(gross.column, stop), gross.lines, strict=True):
+            cells = [cell for column in taxed if (cell := column.cells.get(index)) and cell.like_money]
+            nets.append((line.amount or 0) - sum((cell.value for cell in cells), Decimal(0)))
+        products = [(line.but(amount=None).net or line.amount or Decimal(0)).quantize(CENT) for line in gross.lines]
+        for amounts in (products, nets):
+            if sum(amounts) != gross.total:
+                lines = [
+                    line.but(amount=amount, unit_price=unit_price(amount, line.quantity or Decimal(0)))
+                    if amounts is nets
+                    else line.but(amount=amount)
+                    for line, amount in zip(gross.lines, amounts, strict=True)
+                ]
+                yield replace(gross, lines=lines)
 
     def _name(self, index: int, amount: Figure, stop: int) -> str:
         if index not in self._names:

@@ -17,7 +17,7 @@ from bot.reading.table import Items, Table
 from bot.reading.words import amounts_in_words
 
 _STRENGTH = {Part.GRAND_TOTAL: 4.0, Part.DUE: 3.0, Part.TOTAL: 2.5}
-_ADDED = (Part.TAX, Part.WITHHELD, Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING)
+_ADDED = (Part.TAX, Part.WITHHELD, Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING, Part.FEE)
 CLEAR_LEAD = 1.5
 
 
@@ -112,8 +112,10 @@ class Totals:
         for entry in self._entries:
             if entry.part in TOTALS and not (entry.stacked and entry.figure in in_table) and _could_be_total(entry):
                 printed[abs(entry.value)].append(entry)
+        # A bare "Amount" heads all sorts of columns.
+        clear = {value: entries for value, entries in printed.items() if not all(map(_is_vague, entries))}
         candidates = []
-        for entries in printed.values():
+        for entries in (clear or printed).values():
             best = max(entries, key=lambda one: (one.figure is self._taught, _strength(one), one.figure.phrase.order))
             score = _strength(best) + 0.5 * (len(entries) > 1) + 20 * (best.figure is self._taught)
             candidates.append(Candidate(best, score, entries))
@@ -183,7 +185,11 @@ class Totals:
         rivals = [one for one in self._ranked[1:] if one.score > 0]
         if best.entry.figure is self._taught and not self._paper.scanned:
             return ""
-        if not best.printed:
+        if not best.printed and not (
+            best.items
+            and best.items.checked
+            and best.entry.figure.value >= max(one.value for one in self.figures if one.like_money)
+        ):
             return "No amount is labelled as the total."
         if rivals and rivals[0].score > best.score - CLEAR_LEAD:
             return "More than one amount could be the total."
@@ -200,7 +206,9 @@ class Totals:
             return ""
         if self._trusted_items() and not self._paper.scanned:
             return ""
-        if any(entry.part is Part.SUBTOTAL for entry in self._entries) and not best.in_words:
+        subtotals = {entry.value for entry in self._entries if entry.part is Part.SUBTOTAL and entry.figure.like_money}
+        # A long bill has a subtotal for each section, and gives its total several times.
+        if subtotals and not best.in_words and not (len(subtotals) > 2 and len(best.printed) > 1):
             return "The subtotal, tax and charges that were read do not add up to the total."
         if self._paper.scanned and not best.in_words and len(best.printed) < 2:
             return "Nothing else in the scan confirms the total."
@@ -275,6 +283,10 @@ def _could_be_total(entry: Entry) -> bool:
         and len(figure.span.text.strip()) < 14
         and figure.value < 10**9
     )
+
+
+def _is_vague(entry: Entry) -> bool:
+    return entry.stacked and entry.label.lower() in ("amount", "montant")
 
 
 def _strength(entry: Entry) -> float:

@@ -41,7 +41,7 @@ OF = "{,of,de,dela,del,di,della,du,d,der}"
 
 TITLES = {
     DocumentKind.INVOICE: """{,tax,gst,vat,sales,commercial,retail,service,final,customer,export,original,e}invoice
-        {,tax}inv bill billofsupply cash{memo,bill} debit{note,memo} feenote {,your}{tax,gst,retail,utility}bill
+        taxinv bill billofsupply cash{memo,bill} debit{note,memo} feenote {,your}{tax,gst,retail,utility}bill
         {,handels,waren,schluss,teil,abschlags,anzahlungs,honorar,jahres,monats,mobilfunk}rechnung honorarnote
         facture facturedacompte notedhonoraires {,verkoop,btw}factuur factura facturasimplificada fattura parcella
         fattura{accompagnatoria,elettronica,immediata,differita} faktura fatura""",
@@ -110,11 +110,11 @@ _LABELS = {
         {termini,condizioni,modalita}dipagamento pagamento""",
     Role.SELLER: """from {bill,billed,invoice,quote,quotation,estimate,sent}from {billed,sold,issued,supplied,quotation}by
         {,detailsof,detailsofthe}{seller,supplier,vendor,issuer}{,name,details,information,info} {,service}provider
-        biller ourinformation nameof{,the}{supplier,seller} exporter verkaufer lieferant rechnungssteller absender von
+        biller ourinformation companyaddress detailsofconsignor consignor nameof{,the}{supplier,seller} exporter verkaufer lieferant rechnungssteller absender von
         emetteur vendeur fournisseur prestataire de leverancier verkoper afzender van emisor proveedor
         datosdel{emisor,proveedor} fornitore mittente cedente{,prestatore} da""",
     Role.PAYEE: """{,please}remit{,payment,tance}to payto payableto payee beneficiary{,name} in{favour,favor}of
-        {,bank}{account,acc,acct,ac}{name,holder,holdername,holdersname,title} inthenameof {for,}{,and}onbehalfof
+        {,bank}{account,acc,acct,ac}{name,holder,holdername,holdersname,title} inthenameof accountof {for,}{,and}onbehalfof
         kontoinhaber zahlungsempfanger titulaire{,ducompte} beneficiaire alordrede tnv tennamevan titular beneficiario
         intestatoa intestatario""",
     Role.BUYER: f"""to {{bill,billed,billing,invoice,invoiced,sold,issued,quote,quoted,quotation,estimate,return}}to
