@@ -38,6 +38,9 @@ class Advisor:
     def __init__(
         self, api_key: str, *, model: str = DEFAULT_MODEL, base_url: str | None = None, deadline: float
     ) -> None:
+        api_key = api_key.strip()
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise Refusal("GROQ_API_KEY has characters that no key has. Copy it again from Groq's console.")
         self.model = model
         self._deadline = deadline
         # The SDK's own retries would sleep past the deadline for an answer that we can do without.

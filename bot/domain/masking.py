@@ -14,7 +14,7 @@ SHORTEST_NAMED = 6
 LABEL_REACH = 60
 
 _IBAN_START = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{2})\s?\d\d")
-_NUMBER = re.compile(r"\d+(?:(?:[-‐‑–./,]|[^\S\r\n]{1,2})\d+)*")
+_NUMBER = re.compile(r"\d+(?:(?:[-‐‑–./,\u00ad\u200b-\u200d\u2060]|[^\S\r\n]{1,2})\d+)*")
 _FILLER = r"(?:[\W_]|no|nr|num|number|nummer|ref|id){0,12}$"
 _ACCOUNT_LABEL = re.compile(
     r"(?<![a-z])(?:account|acct|acc|a/c|a\.c|iban|bban|konto|kto|compte|cuenta|conto|rekening|clabe|card|routing|sort"
@@ -32,7 +32,10 @@ _SLACK_TIME = r"/p\d{16}\b|\b\d{10}\.\d{6}\b"
 _YEARLY_SERIAL = r"\b[A-Z]{1,6}[-/](?:20\d\d|\d\d-\d\d)(?:[-/]\d{1,6}){1,2}\b(?![-/]\d)"
 _IDENTIFIER = re.compile(f"{_HEX_ID}|{_SLACK_TIME}|{_YEARLY_SERIAL}")
 _DATE = r"(?:19|20)\d\d([-./])[01]?\d\1[0-3]?\d|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d"
-_AMOUNT = r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|\d{1,3}(?:[.\s]\d{3})+,\d\d?|\d{1,3}(?:\.\d{3})+|\d+[.,]\d{1,4}"
+_AMOUNT = (
+    r"\d{1,3}(?:,\d{2,3}){0,5},\d{3}(?:\.\d+)?|\d{1,3}(?:[.\s]\d{3}){1,4},\d\d?"
+    r"|\d{1,3}(?:\.\d{3}){1,4}|\d{1,13}[.,]\d{1,4}"
+)
 _DATE_OR_AMOUNT = re.compile(rf"(?<![\d.,/-])(?:{_DATE}|{_AMOUNT})(?![-.,/]?\d)")
 
 

@@ -52,7 +52,9 @@ class Banks:
     ) -> None:
         """`exact` says that the server's search misses nothing, as the embedded one's does. It saves a call."""
         self._exact = exact
-        self._client = Hindsight(url.rstrip("/"), api_key=api_key, timeout=WRITE_SECONDS, max_attempts=1)
+        self._client = Hindsight(
+            url.rstrip("/"), api_key=api_key and api_key.strip(), timeout=WRITE_SECONDS, max_attempts=1
+        )
         self._recall_seconds = recall_seconds
         self._created: set[str] = set()
         self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
@@ -185,6 +187,8 @@ class Banks:
             return
         async with self._writing(bank, [""]):
             if bank not in self._created:
+                # The server may have been down when we first asked what it can do.
+                await self.check()
                 await self._client.acreate_bank(
                     bank,
                     reflect_mission=MISSION,

@@ -46,6 +46,7 @@ SERVER = {
     # At "info" the log holds the database's password and every query.
     "LOG_LEVEL": "warning",
     "LLM_PROVIDER": "none",
+    "RETAIN_EXTRACTION_MODE": "chunks",
     "LLM_TRACE_ENABLED": "false",
     "MCP_ENABLED": "false",
     "ENABLE_FILE_UPLOAD_API": "false",

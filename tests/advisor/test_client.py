@@ -8,6 +8,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from bot.advisor.client import MATERIAL_CHARACTERS, Advisor, NoAdvice
+from bot.domain.base import Refusal
 from bot.domain.decision import AdviceState
 from tests.scripted_groq import Failure, ScriptedGroq, Silence, strict_faults
 
@@ -127,6 +128,11 @@ async def test_a_server_that_has_gone_means_unavailable():
         pass
     async with aclosing(Advisor(groq.api_key, base_url=groq.url, deadline=20)) as advisor:
         assert str(await refusal(advisor)) == "Groq cannot be reached."
+
+
+def test_a_key_pasted_with_curly_quotes_is_refused_by_name(groq):
+    with pytest.raises(Refusal, match="GROQ_API_KEY"):
+        Advisor(f"“{groq.api_key}”", base_url=groq.url, deadline=20)
 
 
 async def test_the_check_tries_the_key_and_the_model_and_spends_nothing(groq, advisor):

@@ -67,7 +67,7 @@ def test_a_reference_that_the_caller_knows_stays():
 @given(
     digits=st.text(string.digits, min_size=9, max_size=20),
     group=st.integers(4, 20),
-    gap=st.sampled_from([" ", "-", "\u00a0"]),
+    gap=st.sampled_from([" ", "-", "\u00a0", "\u200b"]),
     before=st.sampled_from(["", "Pay to ", "a/c ", "(", "₹500 to ", "Bank:\n"]),
     after=st.sampled_from(["", ".", " from May", ")", ", 5%"]),
 )
