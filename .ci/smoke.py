@@ -23,7 +23,8 @@ def run(*words: str) -> str:
 
 
 def try_the_demo() -> None:
-    with subprocess.Popen([COUNTERSIGN, "demo", "--no-browser", "--folder", "demo"], stdout=subprocess.PIPE) as demo:
+    command = [str(COUNTERSIGN), "demo", "--no-browser", "--port", "0", "--folder", "demo"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as demo:
         assert demo.stdout
         try:
             address = next(found[0] for line in demo.stdout if (found := re.search(rb"http://127.0.0.1:\d+", line)))
