@@ -133,7 +133,8 @@ class Person:
     async def visits_home(self) -> None:
         """Open the Home tab without waiting for the app to draw it."""
         self._begin()
-        event = {"type": "app_home_opened", "user": self.id, "tab": "home"}
+        event: Json = {"type": "app_home_opened", "user": self.id, "tab": "home"}
+        event |= {"view": self.user.home.data} if self.user.home else {}
         await self._delivery.announce(event | {"channel": self._workspace.direct(self.user).id}).wait()
 
     async def opens_home(self) -> View:

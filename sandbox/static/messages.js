@@ -53,9 +53,23 @@ function drawMessage(message, node, replies, openThread) {
   ];
 }
 
-/** Keeps each message's node for as long as it is unchanged, and stays at the bottom if it was there. */
+/** A list stays at its end as it grows, is resized or loads images, until the reader scrolls up. */
+export function stayAtEnd(list) {
+  const stay = () => list.atEnd && (list.scrollTop = list.scrollHeight);
+  let before = 0;
+  list.onscroll = () => {
+    if (!list.clientHeight) return;
+    const near = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
+    list.atEnd = near || (list.atEnd && list.scrollTop >= before);
+    before = list.scrollTop;
+  };
+  new ResizeObserver(stay).observe(list);
+  new MutationObserver(stay).observe(list, { childList: true, subtree: true });
+  list.addEventListener("load", stay, true);
+}
+
+/** Keeps each message's node for as long as it is unchanged. */
 export function drawMessages(list, messages, all, openThread) {
-  const atBottom = list.scrollHeight - list.scrollTop - list.clientHeight < 80;
   const known = new Map([...list.children].map((node) => [node.ts, node]));
   const threads = Map.groupBy(all.filter((one) => one.thread_ts !== one.ts), (one) => one.thread_ts);
   const nodes = messages.map((message) => {
@@ -66,7 +80,6 @@ export function drawMessages(list, messages, all, openThread) {
   });
   for (const node of known.values()) if (!nodes.includes(node)) node.remove();
   nodes.forEach((node, at) => list.children[at] === node || list.insertBefore(node, list.children[at] ?? null));
-  if (atBottom) list.scrollTop = list.scrollHeight;
 }
 
 export function composer(placeholder, commands, send) {

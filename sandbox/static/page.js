@@ -1,7 +1,7 @@
 // The frame: who you are, where you are, and the tour.
 
 import { drafts, drawBlocks } from "./blocks.js";
-import { avatar, composer, drawMessages } from "./messages.js";
+import { avatar, composer, drawMessages, stayAtEnd } from "./messages.js";
 import { act, become, channels, encoded, follow, h, humans, nameOf, refill, session } from "./session.js";
 import { mrkdwn, words } from "./text.js";
 
@@ -19,6 +19,8 @@ const busy = (work) => async ({ currentTarget: button }) => {
 };
 
 function go(place, thread = null) {
+  if (place !== at.place) $("#main .scroll").atEnd = place !== "home";
+  if (thread !== at.thread) $("#thread .scroll").atEnd = true;
   Object.assign(at, { place, thread });
   if (place === "home") act("home");
   draw();
@@ -29,7 +31,8 @@ function reveal(ts) {
   if (!home) return;
   go(home.id === session.state.direct ? "messages" : home.id, home.messages.find((one) => one.ts === ts).thread_ts);
   const node = [...document.querySelectorAll("article")].findLast((article) => article.ts === ts);
-  node.scrollIntoView({ block: "nearest" });
+  // After the list has settled at its end.
+  requestAnimationFrame(() => node.scrollIntoView({ block: "nearest" }));
   node.animate({ background: ["#fff3c4", "transparent"] }, 1500);
 }
 
@@ -42,7 +45,7 @@ async function send(what, thread = null, to = channel() ?? channels()[0]) {
   const sent = await act("send", { channel: to.id, thread, ...what });
   // An answer to a file comes in its thread, so that is opened at once.
   if (sent?.ts && !thread && (what.files?.length || what.samples)) go(to.id, sent.ts);
-  if (sent) $(thread ? "#thread .scroll" : "#main .scroll").scrollTop = 1e9;
+  if (sent) Object.assign($(thread ? "#thread .scroll" : "#main .scroll"), { atEnd: true, scrollTop: 1e9 });
   return sent;
 }
 
@@ -91,7 +94,7 @@ function drawMain() {
   refill(footer, [at.place], () => inChannel && composer(`Message #${shown.name}, or type /`, state.commands, send));
   list.classList.toggle("home", !shown);
   refill(list, [at.place, !shown && state.home], () => !shown && state.home && drawBlocks(state.home));
-  if (!shown) return;
+  if (!shown) return (list.atEnd = false);
   const outside = (message) => (message.thread_ts ?? message.ts) === message.ts || message.subtype === "thread_broadcast";
   drawMessages(list, shown.messages.filter(outside), shown.messages, (ts) => go(at.place, ts));
 }
@@ -131,6 +134,9 @@ function drawModal() {
   Object.assign(dialog, { viewId: view.id, oncancel: (event) => (event.preventDefault(), close()) });
   dialog.dataset.hash = view.hash;
   if (!dialog.open) dialog.showModal();
+  if (!dialog.contains(document.activeElement) || document.activeElement.matches(".close:not(:hover)")) {
+    (dialog.querySelector(".wrong .field, [autofocus]") ?? dialog.querySelector(".field, footer button")).focus({ preventScroll: true });
+  }
   dialog.querySelector(".scroll").scrollTop = scrolled;
 }
 
@@ -143,6 +149,8 @@ async function startStep(step) {
   const thread = target && (target.thread_ts ?? target.ts);
   go(first.id, thread);
   await send(step.files.length ? { samples: step.files } : { text: step.command || step.reply }, thread, first);
+  // The button stays disabled while the app works, so that an eager second press sends nothing twice.
+  await new Promise((resolve) => setTimeout(resolve, 4000));
 }
 
 function drawStep(step) {
@@ -166,7 +174,7 @@ function drawStep(step) {
 
 function drawTour() {
   const { tour } = session.state;
-  $("#tour").hidden = !tour;
+  $("#guide").hidden = !tour;
   if (!tour) return;
   const { step, chapter, chapters } = tour;
   async function open(number) {
@@ -175,7 +183,7 @@ function drawTour() {
     $("#tour").ariaBusy = $("#tour").inert = false;
   }
   const listed = chapters.map((title, number) => h("option", { selected: number === chapter }, `${number + 1}. ${title}`));
-  refill($("#tour"), [tour, session.me], () => [
+  refill($("#tour"), [tour, step?.press && session.me], () => [
     h("select", { ariaLabel: "Chapter", onchange: (event) => open(event.target.selectedIndex) }, listed),
     h("small", null, step ? `Step ${tour.at + 1} of ${tour.of}` : "Chapter done"),
     step
@@ -205,10 +213,8 @@ function pointAt(step) {
 function draw() {
   // The state on hand is still the last person's for a moment after a switch.
   if (session.state.me !== session.me) return;
-  const arriving = !at.place;
-  at.place ??= channels()[0]?.id ?? "messages";
+  if (!at.place) return (go(channels()[0]?.id ?? "messages"), reveal(linkedMessage(location)));
   for (const part of [drawTop, drawSide, drawMain, drawThread, drawModal, drawTour]) part();
-  if (arriving) reveal(linkedMessage(location));
 }
 
 document.addEventListener("click", (event) => {
@@ -230,4 +236,5 @@ document.addEventListener("drop", async (event) => {
   if (files.length) send({ files }, event.target.closest("#thread .composer") && at.thread, to);
 });
 
+document.querySelectorAll(".pane .scroll").forEach(stayAtEnd);
 follow(draw);

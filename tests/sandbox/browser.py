@@ -9,9 +9,13 @@ from playwright.async_api import async_playwright, expect
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
+def find_browser():
+    return next(filter(None, map(shutil.which, PROGRAMS)), None)
+
+
 @pytest.fixture(scope="session")
 async def browser():
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+    program = find_browser()
     if program is None:
         reason = f"No browser to test the page with: none of {', '.join(PROGRAMS)} is on the PATH."
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
