@@ -22,11 +22,7 @@ from storage.transaction import Tx
 imports = shelf_table("imports")
 codes = shelf_table("codes")
 batches = shelf_table("batches")
-exported = shelf_table(
-    "exported",
-    sa.Column("version", sa.Integer, nullable=False),
-    sa.Column("status", sa.Text, nullable=False),
-)
+exported = shelf_table("exported", sa.Column("summary", sa.Text, nullable=False))
 
 _bills, _audit = tables.bills.c, tables.audit.c
 # Spelt as a list, which an index can serve.
@@ -62,10 +58,13 @@ class Batches(Shelf[Batch]):
 class Exports(Shelf[Exported]):
     table, model = exported, Exported
 
+    def columns(self, value: Exported) -> dict[str, Any]:
+        return {"id": value.id, "summary": value.agreed.model_dump_json()}
+
     async def touched(self) -> list[tuple[Exported, Bill]]:
         """Exported bills that something has happened to since they last agreed with the accounting system."""
         same_bill = (_bills.books_id == exported.c.books_id, _bills.id == exported.c.id)
-        changed = (_bills.version != exported.c.version) | (_bills.status != exported.c.status)
+        changed = _bills.summary != exported.c.summary
         rows = await self.tx.execute(self.select(exported.c.body, _bills.body).where(*same_bill, changed))
         return [(Exported.model_validate_json(export), Bill.model_validate_json(bill)) for export, bill in rows]
 

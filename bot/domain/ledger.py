@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import ClassVar
 
+from pydantic import JsonValue
+
 from bot.domain.base import Value
-from bot.domain.bill import Bill, Status
+from bot.domain.bill import Bill, PastBill, Status
 from bot.domain.document import Document, DocumentKind
 from bot.domain.money import Money
 from bot.domain.policy import Person
@@ -123,7 +125,9 @@ class ImportReport(Value):
     @property
     def attestation_covers(self) -> str:
         if self.subject is Subject.BILLS:
-            return f"{self.subject.counted(self.attestable)} as approved, and their bank accounts as confirmed"
+            with_accounts = any(column.key == "bank_account" and column.example for column in self.columns)
+            accounts = ", and their bank accounts as confirmed" if with_accounts else ""
+            return f"{self.subject.counted(self.attestable)} as approved{accounts}"
         return f"the bank accounts of {self.subject.counted(self.attestable)} as confirmed"
 
     @property
@@ -163,7 +167,10 @@ class Import(Value):
     version: int = 0
     subject: Subject
     file_name: str
-    file_hash: str
+    # Where Slack keeps it. No copy is made, as it may list bank accounts.
+    file: dict[str, JsonValue]
+    # Of the bytes that were previewed.
+    file_hash: str = ""
     by: Person
     answers: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
     stage: Stage = Stage.READING
@@ -274,19 +281,16 @@ class Exported(Value):
     # What was sent, until someone says that they have put the accounting system right after an overturn.
     booked: Booked | None
     # The bill when it last agreed with `booked`, so that the unchanged ones need not be looked at.
-    version: int
-    status: Status
+    agreed: PastBill
 
     @classmethod
     def of(cls, bill: Bill, batch: Batch) -> "Exported":
         sent = Booked(vendor=bill.document.vendor, number=bill.document.number, amount=payable(bill.document))
         date = batch.at.date()
-        return cls(
-            id=bill.id, batch=batch.name, date=date, sent=sent, booked=sent, version=bill.version, status=bill.status
-        )
+        return cls(id=bill.id, batch=batch.name, date=date, sent=sent, booked=sent, agreed=PastBill.of(bill))
 
     def agreeing_with(self, bill: Bill) -> "Exported":
-        return self.but(booked=Booked.of(bill.document, bill.status), version=bill.version, status=bill.status)
+        return self.but(booked=Booked.of(bill.document, bill.status), agreed=PastBill.of(bill))
 
     def change(self, document: Document, status: Status) -> str:
         now = f"approved as {document.number}, {payable(document)}, from {document.vendor}"
