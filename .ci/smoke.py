@@ -7,9 +7,12 @@ import subprocess
 import sys
 import tempfile
 import urllib.request
+from decimal import Decimal
 from pathlib import Path
 
+from bot.domain.document import Document
 from handlers.cli import COMMANDS
+from handlers.demo.papers import invoice_pdf
 
 COUNTERSIGN = Path(sys.executable).with_name("countersign")
 
@@ -41,6 +44,9 @@ def main() -> None:
         run(command, "--help")
     # With no tokens the Slack checks fail, and the rest must pass.
     assert re.findall(r"^ok +(\w+)", run("doctor"), re.MULTILINE) == ["Database", "Hindsight"]
+    invoice = Document(vendor="Kestrel Paper", number="KP-1042", currency="USD", total=Decimal(1250))
+    Path("invoice.pdf").write_bytes(invoice_pdf(invoice))
+    assert "KP-1042" in run("read", "invoice.pdf")
     try_the_demo()
 
 
