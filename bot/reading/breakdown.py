@@ -13,7 +13,7 @@ from bot.reading.table import CENT, unit_price
 _SHIPPING_LINE = re.compile(
     rf"(?:(?:{SHIPPING})\w*|handling|packing|packaging|verpackung|emballage|charges?|charged|fees?|costs?|surcharges?"
     r"|kosten|pauschale|frais|gastos|spese|outward|inward|standard|express|ground|overnight|next|day|local|road|air|sea"
-    r"|ups|fedex|dhl|usps|dpd|and|und|et|en|de|di|y|e|in|out|[\W\d_])+"
+    r"|ups|fedex|dhl|usps|dpd|and|und|et|en|de|di|y|e|in|out|ht|[\W\d_])+"
 )
 _SHIPPING_OPENS = re.compile(
     rf"(?:{SHIPPING})\w*(?: (?:charges?|fees?|costs?|surcharge))?(?: ?[-:(,]| (?:to|from|via|for|on|per)\b)"

@@ -14,6 +14,7 @@ from bot.reading.kinds import titles
 from bot.reading.numbers import CLEAR_PRINT
 from bot.reading.page import Phrase, Span
 from bot.reading.paper import Found, Label, Paper, is_label, labels_in, value_of
+from bot.reading.table import heads_items
 from bot.reading.vocabulary import KINDS, ROLES, Role
 
 _YEAR = re.compile(r"\d[-/.] ?\d\d? ?[-/.] ?\d|(?<!\d)(?:19|20)\d\d(?!\d)|[a-z]{3}[-/.,' ]{1,2}\d\d\b|\d[a-z]{3}\d\d")
@@ -28,6 +29,7 @@ _NET = re.compile(
 _WITHIN = re.compile(
     r"\b(?:pay|due|terms|zahl|uberweis|fallig|paiement|reglement|echeance|betal|betaal|voldoen|pago|vencimiento|pagamento)"
     rf"[^\d\n]{{0,60}}(\d{{1,3}}) ?(?:calendar |kalender)?{_DAYS}"
+    rf"|(\d{{1,3}}) {_DAYS}(?: na \w+)? (?:te voldoen|over te maken|te betalen|zu zahlen|zahlbar|from (?:the )?(?:date of )?invoice)"
 )
 _BARE_DAYS = re.compile(rf"(?<![\d.,])(\d{{1,3}}) ?{_DAYS}(?!.*(?:%|skonto))")
 _AT_ONCE = re.compile(r"(?:up)?on receipt|immediate|sofort|bei erhalt|a reception|comptant|contado|vista fattura")
@@ -35,7 +37,7 @@ _PERCENT = r"(\d{1,2}(?:[.,]\d{1,2})?) ?%"
 _EARLY = (
     re.compile(r"\b(?P<percent>\d(?:\.\d+)?) ?(?:%[ /]?|/) ?(?P<days>\d\d?),? ?(?:net|n/)"),
     re.compile(
-        rf"(?P<percent>{_PERCENT[1:]} ?(?:skonto|discount|d'escompte|korting)[^\d\n]{{0,45}}(?P<days>\d\d?) {_DAYS}"
+        rf"(?P<percent>{_PERCENT[1:]} ?(?:skonto|discount|d'escompte|korting)[^\d\n,;]{{0,45}}(?P<days>\d\d?) {_DAYS}"
     ),
     re.compile(rf"(?P<days>\d\d?) {_DAYS}[^\d\n]{{0,30}}(?P<percent>{_PERCENT[1:]} ?(?:skonto|discount|d'escompte)"),
 )
@@ -96,20 +98,17 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
     for label in paper.labelled(Role.DATE, Role.ANY_DATE):
         with_number = number is not None and label.phrase.page is number.page and abs(label.phrase.row - number.row) < 2
         if label.role is Role.DATE:
+            if not label.leads and not label.rest.text:
+                continue
             score = 5.0 if KINDS.get(label.key, kind) is kind else 2.5
-        elif shared := [ROLES[key] for key, _, end, _ in labels_in(label.phrase.folded) if end <= label.span.start][
-            -1:
-        ]:
+        elif shared := [ROLES[key] for key, _, end, _ in labels_in(label.phrase.folded) if end <= label.span.start]:
             # "Invoice no. / Date" and "Order no. 12 dated": it is the date of whatever is named before it.
             apart = re.search(r"[|•·]", label.phrase.folded[: label.span.start])
-            score = 4.5 if shared[0] in (Role.NUMBER, Role.TITLE, Role.ANY_NUMBER) else 3.5 if apart else 2.0
+            score = 4.5 if shared[-1] in (Role.NUMBER, Role.TITLE, Role.ANY_NUMBER) else 3.5 if apart else 2.0
             score *= label.leads or label.phrase is number or score > 4
         elif label.leads:
-            in_table = len(label.phrase.page.rows[label.phrase.row]) > 3 and not label.rest.text and not with_number
-            after_reference = (
-                label.span.start > 0 and label.phrase is not number and label.key.startswith(("dated", "dt"))
-            )
-            score = 3.5 + with_number - 1.2 * (in_table or after_reference)
+            in_table = not label.rest.text and heads_items(label.phrase.page.rows[label.phrase.row])
+            score = 3.5 + with_number - 2.5 * in_table
             score -= label.phrase.top > 0.6 * label.phrase.page.height
         else:
             continue

@@ -75,7 +75,7 @@ CII = {
     "payable": "DuePayableAmount",
     "prepaid": "TotalPrepaidAmount",
     "rounding": "RoundingAmount",
-    "tax_totals": "*/*/*/TaxTotalAmount",
+    "tax_totals": "*/*/SpecifiedTradeSettlementHeaderMonetarySummation/TaxTotalAmount */*/*/TaxTotalAmount",
     "taxes": "*/*/ApplicableTradeTax",
     "tax_amount": "CalculatedAmount",
     "tax_percent": "RateApplicablePercent ApplicablePercent",

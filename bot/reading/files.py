@@ -67,7 +67,7 @@ def _einvoice(data: bytes) -> "EInvoice":
 
 def _attached(data: bytes) -> "EInvoice | None":
     """An attachment that is no e-invoice is passed over. One that is, but is broken, must not be."""
-    return _einvoice(data) if re.search(rb"CrossIndustry|oasis:names:specification:ubl", data[:4096]) else None
+    return _einvoice(data) if re.search(rb"CrossIndustry|oasis:names:specification:ubl", data) else None
 
 
 def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Document:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from bot.domain.document import DocumentKind, ReadingLesson
 from bot.reading.page import Span
 from bot.reading.paper import Found, Label, Paper, value_of
-from bot.reading.vocabulary import CALLED, KINDS, PRO_FORMA, RECEIPT, STATEMENT, Role
+from bot.reading.vocabulary import CALLED, KINDS, PRO_FORMA, RECEIPT, REMINDER, STATEMENT, Role
 
 # What may stand around a title without making it a sentence.
 _BEFORE = re.compile(r"(?:[\W\d]|copy|copie|kopie|copia|duplicat[ae]|original|your|ihre?|votre|uw|su|revised|draft)*")
+_SUBJECT = re.compile(r"(?:sub|subject|re|betreff|objet|betreft|asunto|oggetto) ?[:.-]+ ?(?:our |your )?")
 _AFTER = re.compile(r"$|[^a-z]|\S*\d|(?:n[or]?|num\w*|vom|du|del?|van|of|for|zu[rm]?|copy|original|duplicate|cum)\b")
 _NEW_CHARGES = re.compile(r"(?:current|new|this month'?s) charges|charges this period|billing period|service period")
 _ACCOUNT_HISTORY = re.compile(
@@ -42,7 +43,14 @@ def _prominence(label: Label, paper: Paper) -> float:
     phrase, page = label.phrase, label.phrase.page
     size = min(phrase.height / paper.line_height, 2.2)
     opens = _BEFORE.fullmatch(phrase.folded, 0, label.span.start) or (label.leads and len(phrase.words) < 8)
-    closes = _AFTER.match(label.rest.folded) or label.role in (Role.NUMBER, Role.DATE)
+    closes = (
+        _AFTER.match(label.rest.folded)
+        or phrase.text[label.span.end :].lstrip()[:1] in (":", "-")
+        or label.role in (Role.NUMBER, Role.DATE)
+    )
+    subject = _SUBJECT.fullmatch(phrase.folded, 0, label.span.start) and label.role is Role.TITLE
+    if subject:
+        return CLEAR_TITLE
     if len(phrase.words) > 9 or (not (opens and closes) and size < 1.25 and not phrase.text.isupper()):
         return 0.0
     if label.role in (Role.NUMBER, Role.DATE):
@@ -52,7 +60,8 @@ def _prominence(label: Label, paper: Paper) -> float:
     if size < 1.2 and KINDS[label.key] is not DocumentKind.INVOICE:
         # "Delivery note" and "Order" are also the labels of references on an invoice.
         crowded = sum(abs(other.height - phrase.height) < 0.2 * phrase.height for other in page.rows[phrase.row]) > 1
-        score -= 1.5 * (crowded or ":" in phrase.text) + 0.7 * (value_of(label, _digits) is not None)
+        labels = ":" in phrase.text and CALLED.get(label.key) != REMINDER
+        score -= 1.5 * (crowded or labels) + 0.7 * (value_of(label, _digits) is not None)
     return score
 
 
@@ -102,7 +111,9 @@ def _prevailing(found: list[Title]) -> Title:
     for title in found:
         beside = title.label.phrase is best.label.phrase
         # A pro forma or a credit note is often printed on the invoice's form, under its heading.
-        overrides = title.called == PRO_FORMA or (title.kind is DocumentKind.CREDIT_NOTE and title.label.alone)
+        overrides = title.called in (PRO_FORMA, REMINDER) or (
+            title.kind is DocumentKind.CREDIT_NOTE and title.label.alone
+        )
         if best.kind is DocumentKind.INVOICE and overrides and (beside or title.score >= 2):
             return title
         # "Invoice / delivery note" is an invoice; "Reminder: invoice 12" is not.

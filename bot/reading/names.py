@@ -87,8 +87,12 @@ def is_name(text: str) -> bool:
     if not 2 <= len(text) <= 80 or not 0 < len(words) <= 10 or re.search(r"[:@%=?!$€£₹#]|www\.|//", text):
         return False
     if LEGAL_FORM.search(text, 2):
-        return True
-    if all(word in _COMMONPLACE or len(word) == 1 for word in words) or squash(folded) in ROLES:
+        return not LEGAL_FORM.fullmatch(text)
+    if (
+        LEGAL_FORM.fullmatch(text)
+        or all(word in _COMMONPLACE or len(word) == 1 for word in words)
+        or squash(folded) in ROLES
+    ):
         return False
     if text.islower() and len(text) < 5 or text in CURRENCY_CODES:
         return False
@@ -119,7 +123,7 @@ def name_in(span: Span) -> Span | None:
         for key, begins, ends, _ in labels_in(span.phrase.folded):
             if start < begins and ends == end and ROLES[key] is Role.TITLE and "invoice" in key:
                 end = begins
-    name = Span(span.phrase, start, start + len(text[start:end].rstrip(" ,-–”\"'®™")))
+    name = Span(span.phrase, start, start + len(text[start:end].rstrip(" ,-–”\"'®™" + "." * (not form))))
     return name if is_name(name.text) else None
 
 

@@ -1,14 +1,16 @@
 """The paper's own number, and the number of the order that it bills."""
 
 import re
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from bot.domain.document import DocumentKind
 from bot.parsing.amounts import CURRENCY
 from bot.parsing.dates import dates_in
 from bot.reading.kinds import titles
-from bot.reading.page import Span
+from bot.reading.page import Phrase, Span
 from bot.reading.paper import Found, Label, Paper, is_label, labels_in, squash, value_of
+from bot.reading.table import heads_items
 from bot.reading.vocabulary import KINDS, Role
 
 _PART = r"[^\W_](?:[\w/.\-–\\]*[^\W_])?"
@@ -57,7 +59,7 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
     found = []
     heads = [title.label for title in titles(paper) if title.kind is kind]
     for label in paper.labelled(Role.NUMBER, Role.TITLE, Role.ANY_NUMBER, Role.REFERENCE):
-        score = _weight(label, kind, heads)
+        score = _weight(paper, label, kind, heads)
         if score > 0 and (span := value_of(label, number_in)):
             if label.role is not Role.NUMBER and not _fits(label, span):
                 continue
@@ -67,7 +69,7 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
         found += [Candidate(SURE - 0.5, paper.span(*match.span()), "") for match in _PREFIXED.finditer(paper.text)]
     for head in heads[:1]:
         # A number with no label, on a line of its own next to the title.
-        for phrase in [*head.phrase.beside()[:1], *list(head.phrase.below(2.5))[:2]]:
+        for phrase in [*head.phrase.beside()[:1], *takewhile(_is_above_items, islice(head.phrase.below(2.5), 2))]:
             span = None if is_label(phrase) and len(phrase.words) > 1 else number_in(Span.of(phrase))
             if span and span.end == len(phrase.text) and len(phrase.words) <= 2 and len(span.text) > 2:
                 if not any(map(is_label, phrase.before()[:1])) or phrase.before()[0] is head.phrase:
@@ -75,7 +77,11 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
     return found
 
 
-def _weight(label: Label, kind: DocumentKind, heads: list[Label]) -> float:
+def _is_above_items(phrase: Phrase) -> bool:
+    return not heads_items(phrase.page.rows[phrase.row])
+
+
+def _weight(paper: Paper, label: Label, kind: DocumentKind, heads: list[Label]) -> float:
     own = KINDS.get(label.key, kind) is kind
     if label.role is Role.NUMBER:
         if not own:
@@ -90,9 +96,13 @@ def _weight(label: Label, kind: DocumentKind, heads: list[Label]) -> float:
         head.phrase.page is label.phrase.page and -2 < (label.phrase.top - head.phrase.bottom) / label.phrase.height < 5
         for head in heads
     )
-    if label.phrase.top > 0.5 * label.phrase.page.height:
+    if label.phrase.top > 0.5 * label.phrase.page.height or heads_items(label.phrase.page.rows[label.phrase.row]):
         return 0.0
-    return (2.5 if label.role is Role.ANY_NUMBER else 2.0) + near
+    dated = any(
+        label.phrase.page is date.phrase.page and abs(label.phrase.row - date.phrase.row) <= 2
+        for date in paper.labelled(Role.DATE, Role.ANY_DATE)
+    )
+    return (2.5 if label.role is Role.ANY_NUMBER else 2.0) + max(near, 0.5 * dated)
 
 
 def _fits(label: Label, number: Span) -> bool:

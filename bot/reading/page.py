@@ -1,5 +1,6 @@
 """A page as phrases in rows, whether its words came from a text layer or from OCR."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
@@ -11,6 +12,9 @@ from bot.parsing.text import fold
 # In line heights. A space is about a quarter of one.
 PHRASE_GAP = 0.62
 SAME_ROW = 0.42
+_BROKEN = re.compile(r"(?:\d|\d-[A-Za-z]{3}|\b[A-Z]{1,4})[-/]$|[a-z]{3} \d\d?,$")
+_REMAINDER = re.compile(r"[A-Za-z/-]{0,4}\d[\w/-]*")
+_YEAR = re.compile(r"20\d\d")
 
 
 class Word(NamedTuple):
@@ -32,16 +36,16 @@ class Phrase:
     row: int
 
     def __init__(self, words: list[Word]) -> None:
-        self.words = words = _unspaced(words)
-        self.text = " ".join([word.text for word in words])
-        self.folded = fold(self.text)
+        self.spell(words := _unspaced(words))
         longest = max(words, key=lambda word: len(word.text)) if len(words) > 1 else words[0]
         self.left, self.right = words[0].left, words[-1].right
         self.top, self.bottom = longest.top, longest.bottom
         self.height = max(self.bottom - self.top, 1.0)
 
-    def __repr__(self) -> str:
-        return f"Phrase({self.text!r})"
+    def spell(self, words: list[Word]) -> None:
+        self.words = words
+        self.text = " ".join([word.text for word in words])
+        self.folded = fold(self.text)
 
     @property
     def middle(self) -> float:
@@ -151,10 +155,30 @@ class Page:
 
     def __post_init__(self) -> None:
         self.rows = _rows(_runs(self.words))
+        self._index()
+        if self._mend():
+            self._index()
+
+    def _index(self) -> None:
         self.phrases = [phrase for row in self.rows for phrase in row]
         for index, row in enumerate(self.rows):
             for phrase in row:
                 phrase.page, phrase.row = self, index
+
+    def _mend(self) -> bool:
+        """Rejoin numbers and dates that a narrow cell broke over two lines."""
+        ends: set[Phrase] = set()
+        for phrase in self.phrases:
+            if phrase.text[-1] in "-/," and phrase not in ends and _BROKEN.search(phrase.text):
+                lower = next(phrase.below(0.6), None)
+                if lower and (_YEAR if phrase.text[-1] == "," else _REMAINDER).fullmatch(lower.text):
+                    last = phrase.words[-1]
+                    rest = last.text + " " * (phrase.text[-1] == ",") + lower.text
+                    phrase.spell([*phrase.words[:-1], last._replace(text=rest)])
+                    ends.add(lower)
+        if ends:
+            self.rows = [kept for row in self.rows if (kept := [one for one in row if one not in ends])]
+        return bool(ends)
 
     def place(self, left: float, top: float, right: float, bottom: float, label: str) -> Place:
         slope = self.slope[0] + self.slope[1] * top

@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 _TOKEN = re.compile(r"[a-z]+|#|\d+")
 _LINK = re.compile(r"(?:https?|file):/\S+|www\.\S+|[\w.-]{1,40}@[\w.-]+")
+_PREFIXES = ("n", "inv", "re", "rg", "cn", "fact", "fra", "doc", "qtn", "po", "id")
+_DIGIT_NEXT = re.compile(r"[-/]?\d|[-/][a-z]+[-/]\d")
 _PUNCTUATION = r"[\s:;.,#=°*\-)|>]*"
 # What may stand between a label and its value: a gloss in brackets, or the label again in another language.
 _FILLER = re.compile(
@@ -76,12 +78,13 @@ def labels_in(folded: str) -> tuple[tuple[str, int, int, bool], ...]:
     while index < len(tokens):
         joined, key, stop = "", "", index
         for ahead in range(index, len(tokens)):
-            joined += tokens[ahead][0]
-            if joined not in BEGINNINGS:
+            token = tokens[ahead]
+            joined += token[0]
+            if joined not in BEGINNINGS or (ahead > index and ":" in folded[tokens[ahead - 1].end() : token.start()]):
                 break
-            # The last letters of "Invoice NO-123" may belong to the label; those of "Invoice N123" do not.
-            glued = ahead > index and len(tokens[ahead][0]) == 1 and folded[tokens[ahead].end() :][:1].isdigit()
-            if joined in ROLES and not (glued and tokens[ahead][0] != "#"):
+            # In "No. INV-12" and "Invoice N12" the letters before the digits are part of the number.
+            glued = ahead > index and token[0] in _PREFIXES and _DIGIT_NEXT.match(folded, token.end())
+            if joined in ROLES and not glued:
                 key, stop = joined, ahead
         if key:
             start = tokens[index].start()
@@ -94,10 +97,10 @@ def labels_in(folded: str) -> tuple[tuple[str, int, int, bool], ...]:
 
 
 def is_label(phrase: Phrase) -> bool:
-    """Whether a phrase opens with a label, and so is not another label's value."""
+    """Whether a phrase opens with a label, and so is not another label's value. "Project Steel Ltd" does not."""
     for key, start, end, _ in labels_in(phrase.folded)[:1]:
         after = phrase.folded[end:]
-        if start == 0 and (len(key) > 3 or not after) and not re.match(r"[-/_]?\d|[-/_][a-z]", after):
+        if start == 0 and (len(key) > 3 or not after) and not re.match(r"[-/_]?\d|[-/_][a-z]| [a-z][^\d:/(]+$", after):
             return True
     return phrase.text.endswith(":")
 
@@ -107,10 +110,10 @@ def _labels_of(page: Page) -> Iterator[Label]:
     for phrase in page.phrases:
         found = labels_in(phrase.folded)
         if len(phrase.words) <= 3 and phrase.text[-1].isalpha() and (upper := squash(phrase.folded)) in BEGINNINGS:
-            lower = next(phrase.below(0.45), None)
-            if lower and lower.height > 0.8 * phrase.height and not is_label_with_value(phrase):
+            lower = next(phrase.below(0.6), None)
+            if lower and lower.height > 0.8 * phrase.height and not _are_two_labels(phrase):
                 key, start, end, _ = next(iter(labels_in(f"{upper} {lower.folded}")), ("", 1, 0, False))
-                if start == 0 and end > len(upper) and ROLES[key] is not Role.TITLE:
+                if start == 0 and end > len(upper) and (ROLES[key] is not Role.TITLE or phrase.row < 6):
                     continued.add(lower)
                     yield Label(ROLES[key], key, Span(lower, 0, end - len(upper) - 1), True, phrase)
                     continue
@@ -119,9 +122,9 @@ def _labels_of(page: Page) -> Iterator[Label]:
                 yield Label(ROLES[key], key, Span(phrase, start, end), leads)
 
 
-def is_label_with_value(phrase: Phrase) -> bool:
+def _are_two_labels(phrase: Phrase) -> bool:
     """Whether this phrase and the one under it each have a figure to their right, and so are two labels."""
-    lower = next(phrase.below(0.45))
+    lower = next(phrase.below(0.6))
     return all(any(map(str.isdigit, "".join(other.text for other in one.after()[:1]))) for one in (phrase, lower))
 
 
@@ -226,6 +229,7 @@ def _beside(label: Label) -> Span | None:
 
 
 def _heads_a_column(label: Label, beside: Span | None, under: Phrase) -> bool:
+    """With a likely value both beside and under a label, the one close under it wins if it has no label of its own."""
     phrase = label.phrase
-    far = beside is not None and beside.phrase.left - phrase.right > 10 * phrase.height
+    far = beside is not None and beside.phrase.left - phrase.right > 3 * phrase.height and not phrase.text.endswith(":")
     return far and under.top - phrase.bottom < phrase.height and not any(map(is_label, under.before()[:1]))

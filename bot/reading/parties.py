@@ -8,7 +8,8 @@ from itertools import islice, takewhile
 from bot.reading.names import BANK, CONTACT, LEGAL_FORM, is_address, name_before, name_in, name_key, same_name
 from bot.reading.page import Phrase, Span
 from bot.reading.paper import Found, Label, Paper, is_label, labels_in, squash, value_of
-from bot.reading.vocabulary import ROLES, Role
+from bot.reading.table import heads_items
+from bot.reading.vocabulary import CALLED, PAYMENT_ADVICE, ROLES, Role
 
 _DOMAIN = re.compile(
     r"(?:@|www\.|https?://(?:www\.)?)((?:[a-z\d-]+\.)+)[a-z]{2,}|^([a-z\d-]+\.)(?:com|net|io|in|de)$", re.M
@@ -23,6 +24,8 @@ _REGISTERED = re.compile(
 )
 _TOOL = re.compile(r"(?:powered|generated|created|made|printed|designed) (?:by|with|using)|erstellt mit|\bc/o\b")
 _PERSON = re.compile(r"(?:mr|mrs|ms|herrn?|frau|monsieur|madame|mme|m|dhr|mevr|sig|sra?|m/s)\b[. ]")
+_ENDINGS = ("enterprises", "industries", "solutions", "technologies", "systems", "group", "&", "sons", "company")
+_NOT_ASKING_A_NAME = {Role.NAME, Role.TITLE, Role.SELLER, Role.NUMBER, Role.ANY_NUMBER, Role.DATE, Role.ANY_DATE}
 _PARTY_ROLES = (Role.SELLER, Role.BUYER, Role.CONSIGNEE)
 
 WEIGHTS = {
@@ -159,6 +162,11 @@ class Parties:
 
     def _read_labels(self) -> None:
         labels = [label for label in self._paper.labelled(*_PARTY_ROLES) if _introduces(label)]
+        # On a slip that goes back with the payment, "To" is the seller.
+        slips = [one.phrase for one in self._paper.labelled(Role.TITLE) if CALLED.get(one.key) == PAYMENT_ADVICE]
+        for label in [one for one in labels if one.key == "to"]:
+            if any(slip.page is label.phrase.page and 3 < slip.row < label.phrase.row for slip in slips):
+                labels[labels.index(label)] = label._replace(role=Role.SELLER)
         for label in sorted(labels, key=lambda label: label.role is not Role.BUYER):
             spans = _introduced(label)
             names = [name for span in spans[:4] if (name := _name_on(span))]
@@ -189,10 +197,13 @@ class Parties:
 
     def _read_letterhead(self) -> None:
         page = self._paper.pages[0]
-        first = True
+        first, items = True, False
         for phrase in page.phrases:
+            items = items or heads_items(page.rows[phrase.row])
             footer = phrase.top > 0.86 * page.height or phrase.row >= len(page.rows) - 2
-            if phrase in self.buyer_block or not (phrase.row < 4 or phrase.top < 0.4 * page.height or footer):
+            if phrase in self.buyer_block or not (
+                footer or (not items and (phrase.row < 4 or phrase.top < 0.4 * page.height))
+            ):
                 continue
             name = _name_on(Span.of(phrase))
             if name is None or _is_value(phrase):
@@ -327,8 +338,9 @@ def _runs_on(first: Phrase, second: Phrase) -> bool:
     if abs(first.height - second.height) > 0.15 * first.height or LEGAL_FORM.search(first.text) or is_label(first):
         return False
     form = LEGAL_FORM.search(second.text)
-    bare_form = form and form.end() == len(second.text) and len(second.text[: form.start()].split()) == 0
-    return bool(bare_form or first.text.endswith((" &", " and"))) and name_in(Span.of(first)) is not None
+    words = second.folded[: form.start() if form else None].split()
+    ending = (form is None or form.end() == len(second.text)) and all(word in _ENDINGS for word in words)
+    return (ending or first.text.endswith((" &", " and"))) and name_in(Span.of(first)) is not None
 
 
 def _is_window(phrase: Phrase) -> bool:
@@ -345,7 +357,7 @@ def _is_value(phrase: Phrase) -> bool:
         roles = [
             ROLES[key] for key, start, end, _ in labels_in(other.folded) if start == 0 and end > len(other.text) - 3
         ]
-        if (roles or other.text.endswith(":")) and not set(roles) & {Role.NAME, Role.TITLE, Role.SELLER}:
+        if (roles or other.text.endswith(":")) and not set(roles) & _NOT_ASKING_A_NAME:
             return True
     return phrase.text.startswith(":") and not any(squash(one.folded) == "name" for one in left)
 
@@ -398,7 +410,11 @@ def _introduced(label: Label) -> list[Span]:
     if under is None or (squash(under.folded) in ROLES and ROLES[squash(under.folded)] in (Role.SELLER, Role.TITLE)):
         return []
     spans = []
-    for line in _block(under):
+    lines = list(_block(under))
+    lines += [
+        one for one in islice(phrase.below(3.0), 4) if one not in lines and ROLES.get(squash(one.folded)) is Role.NAME
+    ]
+    for line in lines:
         spans.append(Span.of(line))
         # A form: "Name", "Address" and so on, each with its answer to the right.
         if is_label(line) and not re.search(r": ?\S", line.text):

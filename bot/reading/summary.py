@@ -60,10 +60,12 @@ _PATTERNS = (
         r"|(?:total|montant) du\b(?! [a-z]{4})|te betalen|te voldoen|openstaand|a pagar|\bsaldo\b|pendiente|dovuto|da pagare"),
     (Part.PAID, r"\bpaid\b|\bpayments?\b|received|advance|deposit(?!.* (?:duty|fee))|prepa|applied|\bcredits\b|anzahlung|bezahlt|gezahlt"
         r"|acompte|\bregle\b|\bpaye\b(?! sur)|betaald|aanbetaling|pagado|anticipo|acconto|pagato|\bcash\b|\bcard\b|\bvisa\b"),
-    (Part.SUBTOTAL, r"su[bs][ -]?tota|sous[ -]?total|\bs\. ?total|zwischensumme|total parcial|positionssumme|warenwert"),
+    (Part.SUBTOTAL, r"su[bs][ -]?tota|sous[ -]?total|\bs\. ?total|zwischen(?:summe|total)|^merchandise|total parcial|positionssumme|warenwert"),
     (Part.TAX, rf"\b(?:zzgl|zuzuglich|plus|davon|darin|enthalten\w*|dont|waarvan|of which|includes)\b.*{TAXES}"),
     (Part.GRAND_TOTAL, rf"{_SUM}.*(?:\b(?:incl?|inkl|including|inclusive|inclusief|with|after|con|mit)\b\.? ?(?:of )?.*{TAXES}"
         r"|inclu[is][dao]|\bt\.?t\.?c\b|brutto|\btvac\b)|^ttc$|brutto(?:summe|betrag)"),
+    (Part.DISCOUNT, rf"^(?:less|abzgl|total)?\W*(?:{DISCOUNT})"),
+    (Part.SHIPPING, rf"^(?:add|zzgl|total|frais de)?\W*(?:{SHIPPING})(?!\w* {TAXES})"),
     (Part.SUBTOTAL, rf"\b(?:excl?|ex|exkl|excluding|exclusive|exclusief|before|without|net of|pre|ohne|hors|sin|senza)\b"
         rf".*{TAXES}|\bh\.?t\b|\bhtva\b|netto|taxable|untaxed|imponib|assessable|\bbasic\b|\bbase\b|grondslag|\bnet total"
         r"|total net\b|^net$|\bneto\b|totale merce|total bruto|gross (?:amount|value)|(?:item|goods|line)s? total"),
@@ -106,7 +108,7 @@ def part_of(folded: str) -> Part:
 
 
 def is_worded(text: str) -> bool:
-    return bool(_LETTERS.search(text)) and (len(text) > 9 or bool(_LETTERS.search(CURRENCY.sub("", text))))
+    return bool(_LETTERS.search(text)) and (len(text) > 24 or bool(_LETTERS.search(CURRENCY.sub("", text))))
 
 
 def entries_on(page: Page, figures: dict[Phrase, list[Figure]]) -> Iterator[Entry]:
@@ -126,7 +128,9 @@ def _groups(row: list[Phrase], figures: dict[Phrase, list[Figure]]) -> Iterator[
         cells = cells or [one for one in own[-1:] if one.span.end == len(phrase.text) and not one.like_money]
         first = next((one for one in cells if not one.percent), None)
         end = first.span.start if first else len(phrase.text)
-        if is_worded(phrase.text[:end]):
+        # A unit between a quantity and a price is no label.
+        unit = amounts and end < 8 and ":" not in phrase.text and part_of(phrase.folded[:end]) is Part.UNKNOWN
+        if is_worded(phrase.text[:end]) and not unit:
             if amounts:
                 yield label, amounts
             joins = not amounts and len(phrase.words) < 3 and label[0] and part_of(phrase.folded[:end]) is Part.UNKNOWN
@@ -150,6 +154,8 @@ def _entries(label: tuple[str, str], amounts: list[Figure], figures: dict[Phrase
     part = part_of(label[1]) if len(label[1].split()) <= LONGEST_LABEL else Part.UNKNOWN
     if part is Part.UNKNOWN and len(money) == 1 and (offset := _set_off(last, figures)):
         label, part = (offset.text, offset.folded), part_of(offset.folded)
+    if not last.like_money and re.search(r"\b(?:no|nr|reg|id|number|gstin)\b", label[1]):
+        return
     if part is Part.TOTAL:
         # A row that totals each column may end with the tax.
         last = max(

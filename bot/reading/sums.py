@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations
 
 from bot.domain.document import Tax
 from bot.parsing.text import fold
@@ -14,7 +13,7 @@ from bot.reading.summary import TAXES, Entry, Part
 ZERO = Decimal(0)
 # What rounding each tax or line separately can leave over.
 SLACK = Decimal("0.025")
-MOST_CHARGES = 7
+MOST_CHARGES = 6
 MOST_TAXES = 7
 
 Charge = tuple[Entry, Decimal]
@@ -47,10 +46,13 @@ def tax_of(entry: Entry) -> Tax:
 
 def signed(entry: Entry) -> tuple[Decimal, ...]:
     """What an entry may add. Discounts and rounding are often printed without their sign."""
-    if entry.part is Part.DISCOUNT:
-        return (-abs(entry.value),)
-    if entry.part is Part.ROUNDING or (entry.part is Part.UNKNOWN and entry.label.lower().startswith("less")):
+    if entry.part is Part.ROUNDING:
         return (entry.value, -entry.value)
+    if entry.part is Part.DISCOUNT:
+        # On a credit note with minus signs, a discount is positive.
+        return (-abs(entry.value), abs(entry.value))
+    if entry.label.lower().startswith(("less", "abzgl")):
+        return (-abs(entry.value),)
     return (entry.value,)
 
 
@@ -70,18 +72,24 @@ def distinct(entries: list[Entry]) -> list[Entry]:
 
 
 class Adder:
+    """Among enough figures some will always add up by chance, so only the combinations that papers use are tried."""
+
     def __init__(self, entries: list[Entry], from_table: list[Decimal]) -> None:
         """`entries` are the taxes and charges on offer; `from_table` the sums of the items' own tax columns."""
         self._entries = entries = distinct(entries)
         self._tax_sets = list(self._possible_taxes(from_table))
         charges = [entry for entry in entries if entry.part not in (Part.TAX, Part.WITHHELD) and entry.value]
-        charges = sorted(charges, key=lambda entry: (entry.part is Part.UNKNOWN, entry.stacked))[:MOST_CHARGES]
-        self._charges: dict[Decimal, tuple[Charge, ...]] = {ZERO: ()}
-        for entry in charges:
-            for total, taken in list(self._charges.items()):
-                for value in signed(entry):
-                    self._charges.setdefault(total + value, (*taken, (entry, value)))
-        self._totals = sorted(self._charges)
+        known = sorted((one for one in charges if one.part is not Part.UNKNOWN), key=lambda one: one.stacked)
+        unknown = [one for one in charges if one.part is Part.UNKNOWN][:MOST_CHARGES]
+        self._labelled = _sums(known[:MOST_CHARGES])
+        # Amounts whose labels mean nothing to us count one at a time, or all together.
+        groups = [[one] for one in unknown] + [unknown] * (len(unknown) > 1)
+        self._any = {
+            total + sum(value for _, value in extra): (*taken, *extra)
+            for extra in reversed([tuple((one, signed(one)[0]) for one in group) for group in groups])
+            for total, taken in self._labelled.items()
+        }
+        self._totals = sorted(self._labelled)
 
     @property
     def stated_taxes(self) -> tuple[Tax, ...]:
@@ -90,43 +98,58 @@ class Adder:
         taxes = [tax_of(entry) for entry in [one for one in entries if not one.stacked] or entries]
         for tax in taxes:
             rest = [other for other in taxes if other is not tax]
-            if rest and tax.amount and tax.amount == sum(other.amount for other in rest):
-                if len(rest) > 1 or tax.name == rest[0].name or tax.percent is None:
-                    return tuple(rest)
+            again = len(rest) > 1 or tax.percent is None or all(tax.name == other.name for other in rest)
+            if rest and again and tax.amount and tax.amount == sum(other.amount for other in rest):
+                return tuple(rest)
         return tuple(taxes[:MOST_TAXES])
 
     def _possible_taxes(self, from_table: list[Decimal]) -> Iterator[tuple[Tax, ...]]:
-        entries = sorted(
-            (one for one in self._entries if one.part is Part.TAX and one.value), key=lambda one: one.stacked
-        )
-        taxes = [tax_of(entry) for entry in entries[:MOST_TAXES]]
+        """Taxes that are printed one after another, the longest runs first."""
+        entries = [entry for entry in self._entries if entry.part is Part.TAX and entry.value]
+        stacked = sorted((one for one in entries if one.stacked), key=lambda one: one.figure.phrase.order)
+        pools = [
+            [tax_of(one) for one in pool[-2 * MOST_TAXES :]]
+            for pool in ([one for one in entries if not one.stacked], stacked)
+        ]
         withheld = tuple(tax_of(entry) for entry in self._entries if entry.part is Part.WITHHELD and entry.value)[:1]
-        for pool in (taxes, [Tax(amount=amount) for amount in from_table[:6]]):
+        for pool in (*pools, [Tax(amount=amount) for amount in from_table[:6]]):
             for size in range(len(pool), 0, -1):
-                for chosen in combinations(pool, size):
-                    yield chosen
+                for start in range(len(pool) - size + 1):
+                    yield tuple(pool[start : start + size])
                     if withheld:
-                        yield chosen + withheld
-        if len(entries) > MOST_TAXES:
-            yield self.stated_taxes
+                        yield (*pool[start : start + size], *withheld)
         if withheld:
             yield withheld
 
     def explain(self, base: Decimal, total: Decimal) -> Sum | None:
         # A total in whole units may have been rounded without a word.
-        for slack in (ZERO, SLACK, *([Decimal("0.99")] if total == total.to_integral() and abs(total) > 50 else [])):
-            for taxes in self._tax_sets:
-                if found := self._reach(base, total, taxes, slack):
-                    return found
-            if found := self._reach(base, total, (), slack):
-                stated = self.stated_taxes
-                found.taxes, found.inclusive = stated, any(tax.amount for tax in stated)
-                return found
+        whole = total == total.to_integral() and abs(total) > 50
+        for slack in (ZERO, SLACK, None, *([Decimal("0.99")] if whole else [])):
+            for taxes in (*self._tax_sets, ()):
+                wanted = total - base - sum(tax.amount for tax in taxes)
+                reached = (wanted if wanted in self._any else None) if slack is None else self._nearest(wanted, slack)
+                if reached is None:
+                    continue
+                charges = (self._any if slack is None else self._labelled)[reached]
+                if any(entry.part is Part.DISCOUNT and value * total > 0 for entry, value in charges):
+                    continue
+                if taxes:
+                    return Sum(base, charges, taxes, wanted - reached)
+                stated = tuple(tax for tax in self.stated_taxes if 2 * abs(tax.amount) <= abs(total))
+                return Sum(base, charges, stated, wanted - reached, inclusive=any(tax.amount for tax in stated))
         return None
 
-    def _reach(self, base: Decimal, total: Decimal, taxes: tuple[Tax, ...], slack: Decimal) -> Sum | None:
-        wanted = total - base - sum(tax.amount for tax in taxes)
+    def _nearest(self, wanted: Decimal, slack: Decimal) -> Decimal | None:
         index = bisect_left(self._totals, wanted - slack)
-        if index == len(self._totals) or self._totals[index] > wanted + slack:
-            return None
-        return Sum(base, self._charges[self._totals[index]], taxes, wanted - self._totals[index])
+        return next((total for total in self._totals[index : index + 1] if total <= wanted + slack), None)
+
+
+def _sums(entries: list[Entry]) -> dict[Decimal, tuple[Charge, ...]]:
+    """Every sum that some of the entries make, each by the fewest of them."""
+    sums: dict[Decimal, tuple[Charge, ...]] = {ZERO: ()}
+    for entry in entries:
+        for total, taken in list(sums.items()):
+            for value in signed(entry):
+                if total + value not in sums or len(sums[total + value]) > len(taken) + 1:
+                    sums[total + value] = (*taken, (entry, value))
+    return sums

@@ -15,15 +15,15 @@ from bot.reading.summary import DISCOUNT, TAXES, TOTALS, Entry, Part, is_worded
 
 _HEADINGS = re.compile(
     rf"(?P<discount>{DISCOUNT}|reduc)"
-    r"|(?P<price>unit ?(?:price|cost|rate)|price (?:each|per)|\brate\b|\bp\.? ?u\b|\bu\.p\b|einzel|stuckpreis|e-preis|unitaire"
+    r"|(?P<price>unit ?(?:price|cost|rate)|price (?:each|per)|\brate\b|\bansatz|\bp\.? ?u\b|\bu\.p\b|einzel|stuckpreis|e-preis|unitaire"
     r"|unitario|tarief|\btarif|\bmrp\b|\beach\b|(?<!total )(?<!gesamt)(?<!g-)(?:price|preis|prix|prijs|precio|prezzo|cost)\b)"
     r"|(?P<quantity>\bqty|quantit|\bqnty|\bqte\b|\bq\.?ta\b|hours|\bhrs\b|\bunits\b|menge|anzahl|\banz\b|stunden|nombre|aantal"
     r"|hoeveelheid|\buren\b|\bcant(?:idad)?\b|unidades|\buds\b|\bhoras\b|\bore\b|shipped|\bdays\b)"
     r"|(?P<amount>amount|\bamt\b|tota+l|\bvalue\b|extension|extended|\bnet\b|betrag|gesamt|summe|wert\b|netto|g-preis|montant"
     r"|bedrag|importe|importo|imponibile|\bfees?\b|\bcharges?\b)"
     rf"|(?P<tax>{TAXES})"
-    r"|(?P<code>\bhsn|\bsac\b|\bsku\b|\bcod(?:e|ice|igo)\b|\bpos\b|\bs[lr]?\.? ?no\b|^#$|^n[or]\.?$|art\w*[.-]+ ?nr|\bref\b)"
-    r"|(?P<item>descri|\bitems?\b|particulars|produ[ck]t|prodott|\bservices?\b|activity|details|goods|bezeichnung|beschreibung"
+    r"|(?P<code>\bhsn|\bsac\b|\bsku\b|\bcod(?:e|ice|igo)\b|\bpos\b|\bs[lr]?\.? ?no\b|^#$|^n[or]\.?$|art\w*[.-]* ?nr|\b(?:item|part|product) ?(?:#|no\b|code)|\bref\b)"
+    r"|(?P<item>descri|\bitems?\b|particulars|produ[ck]t|prodott|\bservices?\b|activity|details|goods|bezeichnung|beschreibung|beschrijving"
     r"|artikel|leistung|designation|libelle|article|prestation|omschrijving|concepto|articul|articol|\btask)"
 )
 CENT = Decimal("0.01")
@@ -64,6 +64,12 @@ def _headings_in(folded: str) -> tuple[tuple[str, int, int], ...]:
     return tuple((match.lastgroup or "", *match.span()) for match in _HEADINGS.finditer(folded))
 
 
+def heads_items(row: list[Phrase]) -> bool:
+    """Whether a row reads like the headings of a table of items, whose "No." and "Date" are not the paper's."""
+    named = {heading for phrase in row if len(phrase.words) < 6 for heading, _, _ in _headings_in(phrase.folded)}
+    return "item" in named and bool(named & {"amount", "price", "quantity"}) or {"quantity", "price"} <= named
+
+
 def _header(page: Page, index: int, figures: dict[Phrase, list[Figure]]) -> list[Column]:
     """The headings on this row and on those that crowd it, if together they head a table of items."""
     row = page.rows[index]
@@ -93,7 +99,7 @@ def _header(page: Page, index: int, figures: dict[Phrase, list[Figure]]) -> list
 class Table:
     def __init__(self, pages: list[Page], figures: dict[Phrase, list[Figure]], entries: list[Entry]) -> None:
         self._figures = figures
-        self._parts = {entry.figure: entry.part for entry in entries if not entry.stacked}
+        self._entries = {entry.figure: entry for entry in entries if entry.stacked or entry.part is not Part.UNKNOWN}
         self._headings: list[Column] = []
         self._rows: list[list[Figure]] = []
         # How many rows there were each time that a total came.
@@ -116,35 +122,64 @@ class Table:
                 if not any(not cell.percent for cell in cells):
                     header = _header(page, index, self._figures)
                     if header and (not self._rows or _alike(header, self._headings)):
-                        self._headings, taking = header if not self._rows else self._headings, True
+                        taking = True
+                        if not self._rows:
+                            # Headings may run over several rows.
+                            joins = any((page, index - back) in self._header_rows for back in (1, 2))
+                            self._headings = self._headings * joins + header
                         self._header_rows.add((page, index))
                     continue
                 if not self._headings:
                     continue
-                part = next((self._parts[cell] for cell in reversed(cells) if cell in self._parts), Part.UNKNOWN)
-                priced = _multiplies(cells)
+                part, priced = self._part(row, cells), _multiplies(cells)
+                # Whatever it is called, a lone figure that equals the rows above it is their sum.
                 bare = (
-                    len(self._rows) > 0 and len(row) == 1 and not is_worded(row[0].text) and cells[-1].value == running
+                    cells[-1].value == running
+                    and not priced
+                    and sum(map(len, self._rows)) > sum(one.like_money for one in cells) == 1
                 )
-                if part is Part.CARRIED or row[0].top > 0.93 * page.height and not priced:
+                if part is Part.CARRIED or (row[0].top > 0.93 * page.height and not priced):
                     continue
-                if (part in _CLOSING and not (priced and self._is_named_item(row))) or bare:
+                if (part in _CLOSING and not self._is_named_item(cells, part)) or (bare and self._rows):
                     taking = False
                     self._stop()
-                elif part in _ADJUSTING and not priced and self._rows and not self._fills_row(cells, part):
+                elif part in _ADJUSTING and self._rows and not self._is_named_item(cells, part):
                     self._stop()
                 elif taking or (priced and part is not Part.TAX and self._fills_row(cells, part)):
                     self._rows.append(cells)
                     running += cells[-1].value
         self._stop()
 
+    def _part(self, row: list[Phrase], cells: list[Figure]) -> Part:
+        """What a row's label, or the headings over a row of bare figures, make it."""
+        entries = [self._entries[cell] for cell in reversed(cells) if cell in self._entries]
+        if self._rows and not any(is_worded(phrase.text) for phrase in row):
+            above = next((one for one in cells[-1].phrase.above(2.2) if is_worded(one.text)), None)
+            if (
+                above
+                and (above.page, above.row) not in self._header_rows
+                and above.order > self._rows[-1][-1].phrase.order
+            ):
+                if any(entry.stacked and entry.part in (*_CLOSING, Part.TAX) for entry in entries):
+                    return Part.SUBTOTAL
+        return next((entry.part for entry in entries if not entry.stacked), Part.UNKNOWN)
+
     def _stop(self) -> None:
         if self._rows and len(self._rows) not in self._stops:
             self._stops.append(len(self._rows))
 
-    def _is_named_item(self, row: list[Phrase]) -> bool:
-        """ "Total Care Plan" and "Wheel balance" are items, if they stand where items do."""
-        return not self._rows or len(self._cells(row)) >= len(self._rows[-1]) and max(len(one.words) for one in row) > 2
+    def _is_named_item(self, cells: list[Figure], part: Part) -> bool:
+        """An item may be called "Total Care plan" or "Tax return", but then it has a quantity and a price."""
+        entry = next((self._entries[cell] for cell in reversed(cells) if cell in self._entries), None)
+        if entry is None or entry.stacked or (part in _CLOSING and len(entry.label.split()) < 3):
+            return False
+        if not self._rows:
+            return _multiplies(cells)
+        return (
+            self._fills_row(cells, part)
+            and (part not in _CLOSING or _multiplies(cells))
+            or (part in _ADJUSTING and _multiplies(cells))
+        )
 
     def _fills_row(self, cells: list[Figure], part: Part) -> bool:
         """Whether it has figures under those of the item before it, and is more than an amount and a rate."""
@@ -157,7 +192,7 @@ class Table:
         self._headings = []
         for row in (row for page in pages for row in page.rows):
             cells = self._cells(row)
-            part = next((self._parts[cell] for cell in reversed(cells) if cell in self._parts), Part.UNKNOWN)
+            part = self._part(row, cells)
             if part in _CLOSING and self._rows:
                 break
             if cells and cells[-1].like_money and part in (Part.UNKNOWN, Part.IGNORED, Part.FEE):
@@ -273,7 +308,7 @@ class Table:
                 if abs(abs(q.value * p.value) - abs(amount)) > CENT + abs(q.value) * CENT / 2:
                     price = unit_price(amount, q.value)
             else:
-                checked = checked and prices is not None and not (q or p)
+                checked = checked and prices is not None and not (q or p) and index != rows[-1]
                 if q and (not p or q.phrase.page.scanned):
                     # OCR often loses or misreads a lone digit, and the amount is the better witness.
                     quantity, price = (None, None) if p else (quantity, unit_price(amount, q.value))
@@ -288,23 +323,23 @@ class Table:
             if column not in (amounts, quantities, prices) and self._is_under_tax(column)
             if any(cell.decimals for cell in column.cells.values())
         ]
+        worth = abs(sum(amounts.cells[index].value for index in rows))
+        taxes = [tax for tax in taxes if 0 < abs(tax) < worth / 2]
         figures = {cell for row in self._rows[:stop] for cell in row}
-        return Items(
-            lines, rates, [tax for tax in taxes if tax], figures, checked, self._rows[stop - 1][-1].phrase, amounts
-        )
+        return Items(lines, rates, taxes, figures, checked, self._rows[stop - 1][-1].phrase, amounts)
 
     def _is_under_tax(self, column: Column) -> bool:
-        return any(
-            one.heading == "tax" and _overlap(one, column) > -(30 if column.heading == "amount" else 10) * self._unit
-            for one in self._headings
-        )
+        """One heading, "IGST", may span a column of rates and one of amounts."""
+        reach = (60 if column.heading in ("amount", "") else 10) * self._unit
+        return any(one.heading == "tax" and _overlap(one, column) > -reach for one in self._headings)
 
     def _before_tax(self, gross: Items, stop: int) -> Iterator[Items]:
         """Where the only amounts include tax: each less the tax on its row, or quantity times price."""
-        taxed = [column for column in self._columns if self._is_under_tax(column) and column is not gross.column]
+        taxed = [column for column in self._columns if self._is_under_tax(column)]
         nets = []
         for index, line in zip(self._amount_rows(gross.column, stop), gross.lines, strict=True):
             cells = [cell for column in taxed if (cell := column.cells.get(index)) and cell.like_money]
+            cells = [cell for cell in cells if 2 * abs(cell.value) < abs(line.amount or 0)]
             nets.append((line.amount or 0) - sum((cell.value for cell in cells), Decimal(0)))
         products = [(line.but(amount=None).net or line.amount or Decimal(0)).quantize(CENT) for line in gross.lines]
         for amounts in (products, nets):
@@ -350,8 +385,13 @@ class Table:
             for phrase in page.rows[index]
             if phrase.left <= anchor.left and abs(phrase.middle - anchor.middle) < 2 * anchor.height
         ]
-        own = [one for one in near if one.row == anchor.row and self._under_items(one) and self._words(one)]
-        first = max(own or near, key=weight)
+        named = [one for one in near if self._under_items(one) and self._words(one)]
+        level = [one for one in named if abs(one.middle - anchor.middle) < 0.9 * anchor.height]
+        first = (
+            min(level, key=lambda one: (one.row != anchor.row, one.row, -weight(one)))
+            if level
+            else max(near, key=weight)
+        )
         if not self._words(first):
             return ""
         # A name that is centred on its row starts above it.
@@ -387,14 +427,18 @@ def _overlap(one: Column | Figure, other: Column | Figure | Phrase) -> float:
 
 
 def _alike(header: list[Column], first: list[Column]) -> bool:
-    return {column.heading for column in header} == {column.heading for column in first}
+    named = {column.heading for column in header}
+    return named <= {column.heading for column in first} and any(_overlap(header[-1], one) > 0 for one in first)
 
 
 def _multiplies(cells: list[Figure]) -> bool:
+    """Whether one figure on a row is the product of two before it, perhaps less a percentage."""
     values = [abs(cell.value) for cell in cells if not cell.percent][-8:]
+    shares = [1, *(1 - cell.value / 100 for cell in cells if cell.percent and 0 < cell.value < 100)]
     return any(
-        amount and abs(values[first] * values[second] - amount) <= CENT
+        amount and abs(values[first] * values[second] * share - amount) <= CENT
         for third, amount in enumerate(values)
         for second in range(third)
         for first in range(second)
+        for share in shares
     )

@@ -45,6 +45,15 @@ class Totals:
         self._by_phrase = {phrase: figures_in(phrase, self._mark) for phrase in paper.phrases}
         self.figures = [figure for figures in self._by_phrase.values() for figure in figures]
         self._entries = [entry for page in paper.pages for entry in entries_on(page, self._by_phrase)]
+        if 2 * sum(entry.figure.decimals == 2 for entry in self._entries if entry.part in TOTALS) > sum(
+            entry.part in TOTALS for entry in self._entries
+        ):
+            # Where the totals show cents, a bare whole number is a count or a reference.
+            self._entries = [
+                one
+                for one in self._entries
+                if one.figure.decimals or one.figure.sign or one.part in TOTALS or not one.value
+            ]
         self._taught = self._relabel(taught)
         self._tables = list(Table(paper.pages, self._by_phrase, self._entries).readings())
         self._adders: dict[tuple[int, tuple[Decimal, ...]], Adder] = {}
@@ -100,7 +109,9 @@ class Totals:
             return inclusive
         adder = self._adder(self._tables[0] if self._tables else None)
         for entry in distinct([one for one in self._entries if one.part in (Part.SUBTOTAL, Part.TOTAL)])[-8:]:
-            if entry.figure is not figure and (entry.part is Part.SUBTOTAL or entry.value != total):
+            if entry.figure is not figure and (
+                entry.value != total if entry.part is Part.TOTAL else entry.value or not total
+            ):
                 found = adder.explain(entry.value, total)
                 if found and (entry.value != total or not found.inclusive):
                     return found, None
@@ -108,16 +119,18 @@ class Totals:
 
     def _rank(self) -> list[Candidate]:
         in_table = self._tables[0].figures if self._tables else set()
+        entries = [entry for entry in self._entries if entry.part in TOTALS and _could_be_total(entry)]
+        outside = [entry for entry in entries if entry.figure not in in_table or entry.figure is self._taught]
         printed: dict[Decimal, list[Entry]] = defaultdict(list)
-        for entry in self._entries:
-            if entry.part in TOTALS and not (entry.stacked and entry.figure in in_table) and _could_be_total(entry):
-                printed[abs(entry.value)].append(entry)
+        for entry in outside or [entry for entry in entries if not entry.stacked]:
+            printed[abs(entry.value)].append(entry)
         # A bare "Amount" heads all sorts of columns.
         clear = {value: entries for value, entries in printed.items() if not all(map(_is_vague, entries))}
         candidates = []
         for entries in (clear or printed).values():
             best = max(entries, key=lambda one: (one.figure is self._taught, _strength(one), one.figure.phrase.order))
             score = _strength(best) + 0.5 * (len(entries) > 1) + 20 * (best.figure is self._taught)
+            score += 1.5 * ({Part.GRAND_TOTAL, Part.DUE} <= {entry.part for entry in entries})
             candidates.append(Candidate(best, score, entries))
         candidates = sorted(candidates, key=lambda one: (-one.score, -abs(one.value)))[:8]
         words = amounts_in_words(self._paper.ends)
@@ -143,6 +156,9 @@ class Totals:
             other.score -= 6
         elif any(entry.part is Part.DUE for entry in other.printed) and self._settles(one.value, other.value):
             other.score -= 4
+        elif other.is_only(Part.TOTAL) and len(one.printed) > 2 and one.value > other.value:
+            # The total of one section of a long bill.
+            other.score -= 3
         elif one.sum and not one.sum.inclusive and one.value != other.value:
             steps = self._adder(one.items).explain(other.value, one.value)
             withheld = steps and any(tax.amount < 0 for tax in steps.taxes) and other.value > 0

@@ -75,7 +75,8 @@ OTHER_TITLES = {
     "a receipt": """{,payment,sales,cash,official}receipt quittung kassen{bon,beleg} recu{,depaiement} ticketdecaisse
         kassabon kwitantie recibo ricevuta scontrino""",
 }
-RECEIPT, STATEMENT, PRO_FORMA = "a receipt", "a statement of account", "a pro forma"
+PAYMENT_ADVICE = "a payment advice"
+RECEIPT, STATEMENT, PRO_FORMA, REMINDER = "a receipt", "a statement of account", "a pro forma", "a payment reminder"
 
 _STEMS = {
     DocumentKind.INVOICE: """{,tax,gst,sales,vat}{invoice,inv} bill billing debitnote rechnung rechnungs rechn re rg
@@ -94,15 +95,15 @@ _LABELS = {
     Role.ANY_DATE: """date dated dt dtd datum fecha data {transaction,posting,creation,purchase,sale}date created{,on}
         datetime dateandtime""",
     Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until}
-        {,total}amountdue{on,by} fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum
+        {,total}amountdue{on,by} fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum paymentduedate
         {,dated,datede}echeance datelimitede{paiement,reglement} a{payer,regler}avantle verval{datum,dag}
-        {uiterste,}betaaldatum {te,}betalenvoor {,fechade,fecha}vencimiento {,data,datadi}scadenza""",
+        {uiterste,}betaaldatum {te,}betalenvoor {,fechade,fecha}{vencimiento,vto} {,data,datadi}scadenza""",
     Role.VALID_UNTIL: """{,quote,offer}valid{until,till,to,through,thru,upto} validity{,date} expir{y,ation}{,date}
         expires{,on} gultigbis valablejusqu{,au} date{defin,}devalidite geldigtot valid{o,a}{hasta,finoal}""",
     Role.ORDER: f"""{{,customer,cust,client,your,buyer,buyers}}{{po,purchaseorder,lpo}}{{,no,nr,num,number,#,ref}}
-        {{your,customer,client,buyer,buyers}}order{{,no,number,#,ref,reference}} poreference workorder{NO}
-        {{,ihre}}bestell{{ung,nr,nummer,ungnr}} ihr{{,e}}auftrag{{,snr,snummer}} {{votre,bonde}}commande{{,n,no}}
-        {NO}{{,de}}{{bonde,}}commande {{uw,inkoop}}order{{,nr,nummer}} uwbestelling {{su,}}{{pedido,ordendecompra}}{{,n,no}}
+        {{your,customer,cust,client,buyer,buyers}}order{{,no,number,#,ref,reference}} poreference workorder{NO}
+        {{,ihre}}bestell{{ung,nr,nummer,ungnr}} ihr{{,e}}auftrag{{,snr,snummer}} {{votre,bonde,ref,reference}}commande{{,n,no}}
+        {NO}{{,de}}{{bonde,}}commande {{uw,inkoop}}order{{,nr,nummer}} inkoop{{nr,nummer}} uwbestelling {{su,}}{{pedido,ordendecompra}}{{,n,no}}
         {NO}{{,de}}pedido {{vs,vostro,rif}}ordine{{,n}} {NO}{{,d}}ordine ordinediacquisto""",
     Role.ANY_ORDER: f"order{NO} order{{ref,reference}} commande{NO} ordine{NO} auftrags{NO}",
     Role.TERMS: """{,payment,credit}terms {,mode}termsofpayment paymentterm zahlungs{bedingungen,konditionen}

@@ -42,7 +42,9 @@ async def run(args: argparse.Namespace) -> int:
 
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(read(path)) for path in args.files]
-            with tqdm(total=len(tasks), unit="file", leave=False, delay=0.5, disable=len(tasks) == 1) as progress:
+            with tqdm(
+                total=len(tasks), unit="file", leave=False, delay=0.5, disable=len(tasks) == 1, mininterval=0.5
+            ) as progress:
                 for path, task in zip(args.files, tasks, strict=True):
                     outcome = await task
                     failed = failed or isinstance(outcome, str)
@@ -111,4 +113,4 @@ def _described(document: Document) -> str:
         shown = [masked(one) if doubt.field == "bank_account" else one for one in doubt.candidates]
         rows.append(("Unsure", f"{doubt.field}: {doubt.reason}{' Could be: ' * bool(shown)}{' | '.join(shown)}"))
     heading = f"{document.kind.replace('_', ' ')} {document.number or '?'} from {document.vendor or '?'}"
-    return "\n".join([heading, *(f"  {name:<12}{value}" for name, value in rows)])
+    return "\n".join([heading, *(f"  {name:<12} {value}" for name, value in rows)])
