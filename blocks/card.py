@@ -27,8 +27,9 @@ from bot.domain.bill import Bill, Status
 from bot.domain.decision import AdviceState, Decision, Verdict
 from bot.domain.document import DocumentKind, Doubt
 from bot.domain.finding import FindingKind
-from bot.domain.memory import Memory, Voice
+from bot.domain.memory import Memory
 from bot.domain.money import Money
+from bot.domain.outcome import Outcome
 from bot.domain.vendor import masked
 from bot.domain.views import BillView, Field, offered_readings
 
@@ -124,10 +125,9 @@ def _answer(view: BillView, decision: Decision) -> list[Block]:
             bold(f"{len(view.sign_offs)} of {view.approvals_needed} approvals. It waits for another approver.\n")
         )
     said.append("🧠 Remembered." if view.remembered else "Saving to memory…")
-    earlier = (
-        f"Countersign had {decision.outcome.past.replace('sent for review', 'asked')}: {clip(decision.reason, 300)}"
-    )
-    return [rich(*said), context(earlier)]
+    if decision.outcome is Outcome.REVIEW:
+        return [rich(*said)]
+    return [rich(*said), context(f"Countersign had {decision.outcome.past} it. {clip(decision.reason, 300)}")]
 
 
 def _circumstances(verdict: Verdict, view: BillView) -> str:
@@ -146,16 +146,18 @@ def _circumstances(verdict: Verdict, view: BillView) -> str:
 def _findings(view: BillView, decision: Decision) -> list[Block]:
     blocks = []
     if decision.findings:
-        lines = some([f"⚠ {clip(finding.text, 260)}" for finding in decision.findings], MOST_FINDINGS)
+        mark = "🧠" if view.bill.automatic and decision.outcome is Outcome.APPROVE else "⚠"
+        lines = some([f"{mark} {clip(finding.text, 260)}" for finding in decision.findings], MOST_FINDINGS)
         parts: list[str | Block] = ["\n".join(lines)]
         for earlier in view.earlier[:3]:
             if earlier.thread and earlier.thread.link:
                 parts += ["  ", link(earlier.thread.link, f"See {clip(earlier.title, 40)}")]
         blocks.append(rich(*parts))
-    checks = [f"{'✓' if check.ran else '–'} {clip(check.text, 120)}" for check in decision.checks[:8]]
+    passed = [f"✓\N{NBSP}{clip(check.text, 120)}" for check in decision.checks if check.ran][:8]
     if call := view.bill.call_back:
-        checks.append(f"☎ {call.name} confirmed {masked(call.account)} by call-back")
-    return [*blocks, *([context("   ".join(checks))] if checks else [])]
+        passed.insert(0, f"✓\N{NBSP}{call.name} confirmed {masked(call.account)} by call-back")
+    skipped = [f"–\N{NBSP}{clip(check.text, 120)}" for check in decision.checks if not check.ran][:5]
+    return [*blocks, *(context("   ".join(row)) for row in (passed, skipped) if row)]
 
 
 def _questions(view: BillView, pictures: Mapping[str, str]) -> list[Block]:
@@ -197,9 +199,7 @@ def _reading(field: Field, value: str, bill: Bill) -> str:
 def _memories(view: BillView, decision: Decision) -> list[Block]:
     if not decision.memory_reachable:
         return [rich(bold("What I remember\n"), "Memory could not be reached, so nothing was recalled.")]
-    # What the bot itself once thought is no help beside what people said.
-    shown = [memory for memory in decision.memories if memory.voice is not Voice.BOT][:MOST_MEMORIES]
-    parts = [part for memory in shown for part in ("\n", *memory_line(memory, view))]
+    parts = [part for memory in decision.memories[:MOST_MEMORIES] for part in ("\n", *memory_line(memory, view))]
     if parts:
         return [rich(bold("What I remember"), *parts)]
     if view.bill.verdicts:
@@ -222,19 +222,16 @@ def _hold(view: BillView) -> list[Block]:
 def _buttons(view: BillView) -> Block:
     bill, ref = view.bill, ref_of(view)
     menu = {"Correct a field": Action.CORRECT, "Full evidence": Action.EVIDENCE}
-    row = (
-        [button("Record call-back", Action.CALL_BACK, ref)]
-        if bill.needs_call_back and bill.status is not Status.APPROVED
-        else []
-    )
-    if bill.automatic:
-        return actions(button("Overturn", Action.OVERTURN, ref), *row, overflow(ref, menu))
-    if bill.status in (Status.APPROVED, Status.REJECTED):
-        return actions(*row, overflow(ref, {"Overturn": Action.OVERTURN, **menu}))
-    if bill.vendor_id and bill.document.gross:
+    if bill.automatic or bill.status in (Status.APPROVED, Status.REJECTED):
+        if bill.needs_call_back:
+            menu["Record call-back"] = Action.CALL_BACK
+        return actions(button("Overturn", Action.OVERTURN, ref), overflow(ref, menu))
+    row = []
+    if bill.needs_call_back:
+        row.append(button("Record call-back", Action.CALL_BACK, ref, style="primary"))
+    elif bill.vendor_id and bill.document.gross:
         separate = view.lookalike and f"This also records that it is a separate vendor from {clip(view.lookalike, 80)}."
-        style = None if bill.needs_call_back else "primary"
-        row.append(button("Approve", Action.APPROVE, ref, style=style, confirm=separate))
+        row.append(button("Approve", Action.APPROVE, ref, style="primary", confirm=separate))
         row.append(button("Approve & teach", Action.APPROVE_AND_TEACH, ref))
         menu = {"Approve with a note": Action.APPROVE_WITH_NOTE, **menu}
     row += [button("Hold", Action.HOLD, ref), button("Reject", Action.REJECT, ref, style="danger")]

@@ -23,7 +23,7 @@ def welcome(books: Books, command: str) -> Message:
 
 
 def help_message(books: Books, usage: Mapping[str, str]) -> Message:
-    lines = [part for name, purpose in usage.items() for part in (bold(name), f"  {purpose}\n")]
+    lines = [part for name, purpose in usage.items() if purpose for part in (bold(name), f"  {purpose}\n")]
     lead = f"Drop an invoice or a quote in the channel to have it checked. These are the books of {books.name}."
     return Message(lead, [section(lead), rich(*lines), actions(_set_up_button(books))])
 
@@ -46,7 +46,7 @@ def set_up_form(books: Books, admin_id: str, can_share: bool) -> Block:
 
 
 def share_form(others: Sequence[Books]) -> Block:
-    choice = select("books", "Books", {books.id: books.name for books in others})
+    choice = select("books", "Books", {books.id: f"{books.name[:60]} ({books.id[-4:]})" for books in reversed(others)})
     warning = context("Everyone in this channel will be able to see those books' vendor history.")
     return modal("Share books", [choice, warning], form=FormId.SHARE_BOOKS)
 

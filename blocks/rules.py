@@ -31,6 +31,7 @@ from bot.domain.views import RuleView
 MOST_RULES = 8
 MOST_NOTES = 3
 MOST_BILLS = 25
+_PERCENT = "Measured as on the card: of the order, or with no order, of the goods."
 
 
 def terms_inputs(terms: Terms, vendor: str, number: int = 0) -> list[Block]:
@@ -48,7 +49,7 @@ def terms_inputs(terms: Terms, vendor: str, number: int = 0) -> list[Block]:
     )
     if terms.kind in PROPORTIONAL or percent is not None:
         typed = percent and f"{percent.normalize():f}"
-        blocks.append(text_input(f"percent{number}", f"{word} (percent)", typed, optional=True))
+        blocks.append(text_input(f"percent{number}", f"{word} (percent)", typed, optional=True, hint=_PERCENT))
     if approving or amount is not None or terms.kind in PROPORTIONAL:
         blocks.append(text_input(f"amount{number}", f"{word} (amount)", amount and amount.amount, optional=True))
     return blocks

@@ -19,6 +19,7 @@ ONCE, TEACH = "once", "teach"
 def verdict_form(view: BillView, outcome: Outcome | None, *, teach: bool = False) -> Block:
     """With no outcome, it overturns: the person chooses one, and must say why."""
     bill, blocks = view.bill, [_subject(view)]
+    blocks += [context(f"⚠ {finding.text}") for finding in bill.findings[:4]]
     if bill.batch:
         blocks.append(
             rich(

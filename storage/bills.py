@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from bot.domain.bill import Bill, Origin, PastBill, Status
+from bot.domain.daily import discount_until, pay_by, people_on
 from bot.domain.document import DocumentKind
 from bot.domain.keys import number_stem, order_key
 from storage import tables
@@ -43,6 +44,9 @@ class Bills(Shelf[Bill]):
             "currency": document.currency,
             "total": document.total,
             "held_until": value.hold.until if value.hold else None,
+            "due": pay_by(document),
+            "discount_until": discount_until(document),
+            "people": people_on(value),
             "batch": value.batch,
             "channel": value.thread and value.thread.channel,
             "thread": value.thread and value.thread.ts,

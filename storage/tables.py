@@ -64,6 +64,9 @@ bills = shelf_table(
     sa.Column("currency", sa.Text),
     sa.Column("total", Exact),
     sa.Column("held_until", sa.Date),
+    sa.Column("due", sa.Date),
+    sa.Column("discount_until", sa.Date),
+    sa.Column("people", sa.Text),
     sa.Column("batch", sa.Text),
     sa.Column("channel", sa.Text),
     sa.Column("thread", sa.Text),
@@ -77,6 +80,7 @@ bills = shelf_table(
         ("origin", "received"),
         ("order_key",),
         ("file_hash",),
+        ("total", "date"),
         ("channel", "thread"),
     ),
 )

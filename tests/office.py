@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from decimal import Decimal
 
 import pytest
+import sqlalchemy as sa
 
 from bot.advisor.client import Advisor
 from bot.domain.document import Document, Line, Tax
@@ -22,6 +23,7 @@ from handlers.slack.bot import running
 from handlers.slack.manifest import manifest
 from sandbox.faults import Faults
 from sandbox.server import Sandbox
+from storage.tables import inbox
 from tests.databases import empty_database
 
 COMPANY = "Meridian Works Pvt Ltd"
@@ -122,10 +124,11 @@ class Office:
         role = Member(id=who.id, name=who.name, approver=True, limit=limit)
         await policies.set_role(self.desk, self.books, await self.person(who), role, await self.person(self.meera))
 
-    async def submits(self, document, *expected, by=None):
+    async def submits(self, document, *expected, by=None, where=None):
         """Drop the document in the channel as a PDF, and give its card once that shows what is expected."""
-        upload = await (by or self.priya).uploads(self.channel, {f"{document.number}.pdf": invoice_pdf(document)})
-        card = await upload.answer()
+        pdf = {f"{document.number}.pdf": invoice_pdf(document)}
+        upload = await (by or self.priya).uploads(where or self.channel, pdf)
+        card = await (where.upload.answer(document.number) if where else upload.answer())
         card.upload = upload
         return await card.shows(*expected)
 
@@ -147,6 +150,27 @@ class Office:
         """Type a command and submit the form that it opens. Gives the form's errors."""
         await who.commands(command, self.channel)
         return await (await who.form()).submit(values)
+
+    async def corrects(self, who, card, field, value):
+        await who.clicks("Correct a field", on=card)
+        form = await who.form()
+        [choice] = [o["text"]["text"] for o in form.view.blocks[1]["element"]["options"] if o["value"] == field.lower()]
+        return await form.submit({"Field": choice, "Right value": value})
+
+    async def tiers(self, values):
+        await self.meera.commands("/countersign roles", self.channel)
+        await self.meera.clicks("Edit tiers", on=await self.meera.is_told("Who decides"))
+        return await (await self.meera.form()).submit(values)
+
+    async def dealt_with(self, message):
+        """Wait until the bot has finished with a message, whether or not it had anything to say."""
+        mine = sa.select(inbox.c.payload).where(inbox.c.key.contains(f"{message.channel.id} {message.ts}"))
+
+        async def finished():
+            async with self.desk.db.reading() as connection:
+                return set(await connection.scalars(mine)) == {None}
+
+        await self.slack.until(finished)
 
     async def log(self):
         async with self.read() as tx:
@@ -177,7 +201,7 @@ class Office:
 async def workplace(hindsight, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     async with AsyncExitStack() as stack:
-        slack = await stack.enter_async_context(Sandbox(manifest(), patience=15, timeout=30))
+        slack = await stack.enter_async_context(Sandbox(manifest(), patience=15, timeout=20))
         settings = Settings(
             home=home,
             database_url=stack.enter_context(empty_database(home)),

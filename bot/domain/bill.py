@@ -126,6 +126,7 @@ class PastBill(Value):
     date: dt.date
     total: Money | None
     shipping: Decimal | None
+    tax: Decimal | None = None
     terms_days: int | None
     po_number: str | None
     file_hash: str | None
@@ -147,6 +148,7 @@ class PastBill(Value):
             date=document.date or bill.received,
             total=document.gross,
             shipping=document.shipping,
+            tax=document.tax,
             terms_days=document.terms_days,
             po_number=document.po_number,
             file_hash=bill.file_hash,

@@ -55,7 +55,7 @@ async def decide_bill(desk: Desk, books_id: str, bill_id: str, version: int) -> 
             and wants_advice(case.dossier, case.examination)
         ):
             async with desk.db.read(books_id) as tx:
-                shown = shortlist(case.dossier, case.examination, await _recall(tx, hits, bill))
+                shown = shortlist(case.dossier, case.examination, await joined(tx, hits, bill.vendor_id))
             advice = await advise(desk.advisor, case.dossier, case.examination, shown)
         async with desk.db.write(books_id) as tx:
             bill = await tx.bills.require(bill_id)
@@ -65,7 +65,7 @@ async def decide_bill(desk: Desk, books_id: str, bill_id: str, version: int) -> 
                 asked, case = case.question, await _case(tx, bill)
                 if case.question != asked:
                     continue
-            await _settle(tx, case, await _recall(tx, hits, bill), advice)
+            await _settle(tx, case, await joined(tx, hits, bill.vendor_id), advice)
             return
 
 
@@ -84,11 +84,6 @@ async def release_holds(desk: Desk, books_id: str) -> None:
 async def _case(tx: Tx, bill: Bill) -> _Case:
     dossier = await gather(tx, bill)
     return _Case(dossier, examine(dossier), await tx.vendors.version(bill.vendor_id))
-
-
-async def _recall(tx: Tx, hits: list[str] | None, bill: Bill) -> Recall:
-    own_analysis = _analysis_id(bill)
-    return await joined(tx, hits and [id for id in hits if id != own_analysis], bill.vendor_id)
 
 
 async def _settle(tx: Tx, case: _Case, recall: Recall, advice: Advice) -> None:
@@ -129,15 +124,11 @@ def _left_to_a_person(decision: Decision, why: str) -> Decision:
     )
 
 
-def _analysis_id(bill: Bill) -> str:
-    return f"analysis-{bill.id}"
-
-
 def _analysis(tx: Tx, bill: Bill, decision: Decision, vendor_id: str, vendor: str) -> Memory:
     amount = f" for {bill.document.gross}" if bill.document.gross else ""
     summary = f"Countersign {decision.outcome.past.replace('sent for review', 'asked about')} {bill.title}{amount}"
     return Memory(
-        id=_analysis_id(bill),
+        id=f"analysis-{bill.id}",
         vendor_id=vendor_id,
         kind=MemoryKind.ANALYSIS,
         voice=Voice.BOT,

@@ -1,12 +1,13 @@
 """Notes: what people say about an invoice or a vendor without giving a verdict."""
 
+import re
 from collections.abc import Sequence
 
 from bot.authority import authorities, require_approver, require_insider
 from bot.domain.audit import Event
 from bot.domain.base import Refusal, Value
 from bot.domain.bill import Bill, Status
-from bot.domain.keys import name_key, number_key
+from bot.domain.keys import number_key
 from bot.domain.masking import mask_accounts
 from bot.domain.memory import Memory, MemoryKind, News, Voice
 from bot.domain.policy import Person
@@ -132,15 +133,14 @@ async def accept_offer(desk: Desk, books_id: str, memory_id: str, revision: str,
 
 def _meant(bills: Sequence[Bill], text: str) -> Sequence[Bill]:
     """In a thread of several invoices, a reply is about those that it names, or else about them all."""
-    numbers = {number_key(word) for word in text.split()}
-    words = text.casefold().split()
+    numbers, words = {number_key(word) for word in text.split()}, set(_words(text))
     by_number = [bill for bill in bills if bill.document.number and number_key(bill.document.number) in numbers]
-    by_vendor = [
-        bill
-        for bill in bills
-        if bill.document.vendor and name_key(bill.document.vendor.split()[0]) in set(map(name_key, words)) - {""}
-    ]
+    by_vendor = [bill for bill in bills if words & set(_words(bill.document.vendor or "")[:1])]
     return by_number or by_vendor or bills
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w{3,}", text.casefold()) if word != "the"]
 
 
 async def _with_offer(desk: Desk, noted: Noted, bill: Bill | None, currency: str | None) -> Noted:

@@ -14,6 +14,8 @@ from storage.transaction import Tx
 BATCH = 32
 # A card waits this long for the vendor's latest verdicts to reach Hindsight.
 CATCH_UP_SECONDS = 5
+# The bot's own analyses are never precedent, and would slow a busy vendor's recall with every bill.
+_PEOPLE = (tag("by", Voice.APPROVER), tag("by", Voice.COLLEAGUE))
 
 
 async def remember(tx: Tx, *memories: Memory) -> None:
@@ -72,7 +74,7 @@ async def recall_ids(desk: Desk, books_id: str, dossier: Dossier, examination: E
             await send_all(desk, books_id, dossier.vendor.id)
         precedents, general = await asyncio.gather(
             desk.banks.recall(books_id, query, tags=[vendor, tag("by", Voice.APPROVER)], any_of=wanted),
-            desk.banks.recall(books_id, query, tags=[vendor], limit=8),
+            desk.banks.recall(books_id, query, tags=[vendor], any_of=_PEOPLE, limit=8),
         )
     except (MemoryDown, TimeoutError):
         return None

@@ -26,6 +26,7 @@ _FEATURES = (
     cards,
     verdicts,
     corrections,
+    setup,
     invoices,
     quotes,
     choices,
@@ -36,7 +37,6 @@ _FEATURES = (
     records,
     imports,
     exports,
-    setup,
     authority,
     operations,
 )

@@ -9,6 +9,7 @@ from blocks.records import invoice_form
 from bot.domain.base import Refusal
 from bot.domain.bill import Thread
 from bot.domain.document import Document
+from bot.domain.policy import Person
 from bot.domain.submission import Submission
 from bot.domain.views import Field
 from handlers.desk import intake
@@ -67,14 +68,14 @@ async def _take_upload(hub: Hub, key: str, upload: Payload) -> None:
     thread = Thread(
         channel=channel, ts=upload["thread"], link=hub.directory.link(channel, upload["ts"], upload["thread"])
     )
-    sender = await hub.directory.person(upload["user"], fresh=False) if upload["user"] else None
+    sender = await _sender(hub, upload["user"])
     await _take_file(hub, books_id, Submission(key=key, by=sender, thread=thread, file_name=name_of(file)), file)
 
 
 async def _take_form(hub: Hub, key: str, sent: Payload) -> None:
     """A form leaves no message behind, so the bot posts one for the card and the original to hang from."""
     channel, files = sent["channel"], sent["files"]
-    books_id, sender = await hub.books_of(channel), await hub.directory.person(sent["user"], fresh=False)
+    books_id, sender = await hub.books_of(channel), await _sender(hub, sent["user"])
     if books_id is None:
         return
     what = ", ".join(map(name_of, files)) or "a typed invoice"
@@ -113,6 +114,16 @@ async def _take_file(
     if problem and submission.thread:
         await hub.poster.show(submission.key, submission.thread.channel, Message(problem), submission.thread.ts)
     return data
+
+
+async def _sender(hub: Hub, user_id: str | None) -> Person:
+    """An invoice is taken even from someone whom Slack will not describe. Their id still bars them from deciding it."""
+    if user_id in (None, "USLACKBOT"):
+        return Person(id="USLACKBOT", name="An email or an app", outsider=True)
+    try:
+        return await hub.directory.person(str(user_id), fresh=False)
+    except Refusal:
+        return Person(id=str(user_id), name=str(user_id), outsider=True)
 
 
 async def _download(hub: Hub, file: File) -> bytes:

@@ -24,7 +24,7 @@ def register(hub: Hub) -> None:
     desk = hub.desk
     from_inbox(hub, TAKE_JOIN, partial(_joined, hub))
 
-    @hub.command("/countersign", "this list")
+    @hub.command("/countersign", "")
     async def show_help(ask: Ask) -> None:
         async with desk.db.read(ask.books) as tx:
             books = tx.books

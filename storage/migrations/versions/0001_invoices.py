@@ -129,6 +129,9 @@ def upgrade() -> None:
         sa.Column("currency", sa.Text(), nullable=True),
         sa.Column("total", sa.BigInteger(), nullable=True),
         sa.Column("held_until", sa.Date(), nullable=True),
+        sa.Column("due", sa.Date(), nullable=True),
+        sa.Column("discount_until", sa.Date(), nullable=True),
+        sa.Column("people", sa.Text(), nullable=True),
         sa.Column("batch", sa.Text(), nullable=True),
         sa.Column("channel", sa.Text(), nullable=True),
         sa.Column("thread", sa.Text(), nullable=True),
@@ -139,6 +142,7 @@ def upgrade() -> None:
     op.create_index("bills_by_channel_thread", "bills", ["books_id", "channel", "thread"], unique=False)
     op.create_index("bills_by_file_hash", "bills", ["books_id", "file_hash"], unique=False)
     op.create_index("bills_by_number_stem_vendor_id", "bills", ["books_id", "number_stem", "vendor_id"], unique=False)
+    op.create_index("bills_by_total_date", "bills", ["books_id", "total", "date"], unique=False)
     op.create_index("bills_by_order_key", "bills", ["books_id", "order_key"], unique=False)
     op.create_index("bills_by_origin_received", "bills", ["books_id", "origin", "received"], unique=False)
     op.create_index("bills_by_status_origin_batch", "bills", ["books_id", "status", "origin", "batch"], unique=False)
