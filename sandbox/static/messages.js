@@ -53,14 +53,15 @@ function drawMessage(message, node, replies, openThread) {
   ];
 }
 
-/** A list stays at its end as it grows, is resized or loads images, until the reader scrolls up. */
+/** A list follows its newest message, read from the top if it is tall, until the reader scrolls up. */
 export function stayAtEnd(list) {
-  const stay = () => list.atEnd && (list.scrollTop = list.scrollHeight);
+  const stay = () => list.atEnd && (list.scrollTop = Math.max(list.scrollTop, list.lastChild?.offsetTop ?? 0));
   let before = 0;
   list.onscroll = () => {
     if (!list.clientHeight) return;
     const near = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
-    list.atEnd = near || (list.atEnd && list.scrollTop >= before);
+    const atNewest = list.scrollTop >= list.lastChild?.offsetTop - 1;
+    list.atEnd = near || atNewest || (list.atEnd && list.scrollTop >= before);
     before = list.scrollTop;
   };
   new ResizeObserver(stay).observe(list);

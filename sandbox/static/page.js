@@ -19,8 +19,8 @@ const busy = (work) => async ({ currentTarget: button }) => {
 };
 
 function go(place, thread = null) {
-  if (place !== at.place) $("#main .scroll").atEnd = place !== "home";
-  if (thread !== at.thread) $("#thread .scroll").atEnd = true;
+  if (place !== at.place) Object.assign($("#main .scroll"), { scrollTop: 0, atEnd: true });
+  if (thread !== at.thread) Object.assign($("#thread .scroll"), { scrollTop: 0, atEnd: true });
   Object.assign(at, { place, thread });
   if (place === "home") act("home");
   draw();
@@ -32,7 +32,10 @@ function reveal(ts) {
   go(home.id === session.state.direct ? "messages" : home.id, home.messages.find((one) => one.ts === ts).thread_ts);
   const node = [...document.querySelectorAll("article")].findLast((article) => article.ts === ts);
   // After the list has settled at its end.
-  requestAnimationFrame(() => node.scrollIntoView({ block: "nearest" }));
+  requestAnimationFrame(() => {
+    node.scrollIntoView({ block: "start" });
+    node.querySelector(".pointed")?.scrollIntoView({ block: "nearest" });
+  });
   node.animate({ background: ["#fff3c4", "transparent"] }, 1500);
 }
 
@@ -45,7 +48,7 @@ async function send(what, thread = null, to = channel() ?? channels()[0]) {
   const sent = await act("send", { channel: to.id, thread, ...what });
   // An answer to a file comes in its thread, so that is opened at once.
   if (sent?.ts && !thread && (what.files?.length || what.samples)) go(to.id, sent.ts);
-  if (sent) Object.assign($(thread ? "#thread .scroll" : "#main .scroll"), { atEnd: true, scrollTop: 1e9 });
+  if (sent) Object.assign($(thread ? "#thread .scroll" : "#main .scroll"), { scrollTop: 1e9, atEnd: true });
   return sent;
 }
 
