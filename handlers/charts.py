@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -15,6 +16,12 @@ COLOURS = ("#1264a3", "#e08a00", "#2e8b57", "#b3261e", "#6b5b95")
 MOST_LABELS = 12
 # Matplotlib shares its font objects between figures.
 _drawing = threading.Lock()
+
+
+async def warm() -> None:
+    """Load matplotlib and its fonts, so that the first chart that someone waits for is as quick as the rest."""
+    if "matplotlib.figure" not in sys.modules:
+        await bar_chart("", ["0"], [0])
 
 
 async def bar_chart(title: str, labels: Sequence[str], values: Sequence[float]) -> bytes:

@@ -143,3 +143,10 @@ async def words_on(tx: "Tx", vendor_id: str, days: Collection[dt.date]) -> tuple
     """The verdicts given and the rules made for a vendor on these days."""
     c, kinds = tables.memories.c, [MemoryKind.VERDICT.value, MemoryKind.RULE.value]
     return await tx.memories.where(c.vendor_id == vendor_id, c.kind.in_(kinds), c.date.in_(days)) if days else ()
+
+
+async def subjects_in(tx: "Tx", channel: str, prefix: str, limit: int) -> list[str]:
+    """The subjects of the bot's latest messages of one kind in a channel."""
+    c = tables.posts.c
+    query = sa.select(c.subject).where(c.channel == channel, c.subject.startswith(prefix, autoescape=True))
+    return list((await tx.execute(query.order_by(c.ts.desc()).limit(limit))).scalars())

@@ -11,6 +11,7 @@ from bot.domain.rule import Rule
 from bot.domain.sourcing import Choice, Deal, Delivery, Quote, Wording
 from bot.domain.vendor import Vendor
 
+LONGEST_QUESTION = 300
 MEMORY_DOWN = "Memory cannot be reached, so nothing was recalled. What follows comes from the record alone."
 
 

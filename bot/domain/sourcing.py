@@ -14,6 +14,9 @@ from bot.domain.document import Document
 from bot.domain.memory import Memory
 from bot.domain.money import LARGEST_AMOUNT, Currency, Money, Rate
 
+# ISO 4217's code for "no currency".
+NO_CURRENCY = "XXX"
+
 Positive = Annotated[Decimal, Field(gt=0, lt=LARGEST_AMOUNT)]
 Cost = Annotated[Decimal, Field(ge=0, lt=LARGEST_AMOUNT)]
 Percent = Annotated[Decimal, Field(ge=0, le=100)]

@@ -196,6 +196,11 @@ def deals_of(quote: Quote, outcome: Settlement, date: dt.date) -> list[Deal]:
     """One for each line. The concession and the lesson are told once, with the first."""
     if len(outcome.prices) != len(quote.lines):
         raise Refusal(f"The quote has {counted(len(quote.lines), 'line')}; give a final price for each.")
+    for number, (line, final) in enumerate(zip(quote.lines, outcome.prices, strict=True)):
+        # An invoice will be held to this price, so a total or a slipped decimal must not get in.
+        if not line.unit_price / 5 <= final <= line.unit_price * 3 / 2:
+            told = f"{price(final, quote.currency)} is far from the quoted {price(line.unit_price, quote.currency)}"
+            raise Refusal(f"{told}. Give the price of one unit, or correct the quote first.", field=f"price {number}")
     return [
         Deal(
             id=f"{quote.id}-{number}",

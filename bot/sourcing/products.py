@@ -23,7 +23,9 @@ def product_named(item: str) -> Product:
 
 
 def may_be_one(one: str, other: str) -> bool:
-    return likeness(one, other) >= SAME_ITEM or _closed_up(one) == _closed_up(other)
+    """Only a person can tell "Relay" and "Relay module" from "Motor" and "Motor oil", so both pairs may be."""
+    shorter, longer = sorted((set(item_key(name).split()) for name in (one, other)), key=len)
+    return shorter <= longer or likeness(one, other) >= SAME_ITEM or _closed_up(one) == _closed_up(other)
 
 
 def resembling(item: str, names: Mapping[str, str]) -> list[str]:

@@ -6,13 +6,11 @@ from decimal import Decimal
 from bot.domain.document import Document
 from bot.domain.keys import name_key
 from bot.domain.money import LARGEST_AMOUNT
-from bot.domain.sourcing import Plan, Quote, QuoteLine, figure, price, total
+from bot.domain.sourcing import NO_CURRENCY, Plan, Quote, QuoteLine, figure, price, total
 from bot.review.items import is_fee
 from bot.review.wording import clipped
 
 MOST_LINES = 200
-# ISO 4217's code for "no currency".
-NO_CURRENCY = "XXX"
 
 
 def as_quote(document: Document, id: str, today: dt.date, home: str | None) -> Quote:

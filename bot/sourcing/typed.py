@@ -1,4 +1,4 @@
-"""Offers, quote lines and exchange rates as people type them into a form, one a line."""
+"""Offers and exchange rates as people type them into a form, one a line."""
 
 import datetime as dt
 import re
@@ -8,12 +8,11 @@ from decimal import Decimal
 
 from bot.domain.base import Refusal
 from bot.domain.money import Rate
-from bot.domain.sourcing import Offer, QuoteLine
+from bot.domain.sourcing import Offer
 from bot.parsing.amounts import CURRENCY, currency_in, parse_amount
 
 LONGEST_LINE = 300
 OFFER_EXAMPLE = "Acme Steel: 52.50, delivery 2,000, 14 days"
-LINE_EXAMPLE = "Hex bolt M8; 5,000; 2.40"
 RATE_EXAMPLE = "1 USD = 83.20 INR"
 
 # A comma parts fields only before a space: inside a figure it groups digits or marks decimals.
@@ -31,15 +30,6 @@ def offers(text: str, currency: str) -> list[Offer]:
     for number, line in _lines(text):
         with _naming(number, OFFER_EXAMPLE):
             found.append(_offer(line, currency))
-    return found
-
-
-def quote_lines(text: str) -> list[QuoteLine]:
-    found = []
-    for number, line in _lines(text):
-        with _naming(number, LINE_EXAMPLE):
-            *item, quantity, unit_price = _fields(line, at_least=3)
-            found.append(QuoteLine(item=", ".join(item), quantity=positive(quantity), unit_price=_price(unit_price)))
     return found
 
 
@@ -74,7 +64,7 @@ def cost(text: str) -> Decimal:
 
 
 def _offer(line: str, currency: str) -> Offer:
-    fields = _fields(line, at_least=1)
+    fields = _fields(line)
     if not any(_is_price(field) for field in fields[1:2]):
         fields[:1] = _name_and_price(fields[0])
     first = next((index for index, field in enumerate(fields) if index and _is_price(field)), None)
@@ -112,11 +102,11 @@ def _price(field: str) -> Decimal:
     return positive(_PER_UNIT.sub("", field))
 
 
-def _fields(line: str, at_least: int) -> list[str]:
+def _fields(line: str) -> list[str]:
     if len(line) > LONGEST_LINE:
         raise Refusal(f"It is longer than {LONGEST_LINE} characters.")
     fields = [field.strip() for field in _SEPARATOR.split(line) if field.strip()]
-    if len(fields) < at_least:
+    if not fields:
         raise Refusal("Something is missing.")
     return fields
 

@@ -1,44 +1,85 @@
 """A vendor's brief: facts from the record, notes from memory, and a model's narrative if there is one."""
 
+import datetime as dt
 from collections.abc import Sequence
 
 from bot.advisor.sourcing import NARRATIVE
-from bot.domain.brief import Brief, VendorFile
-from bot.domain.keys import name_words
+from bot.domain.audit import Event
+from bot.domain.base import Refusal
+from bot.domain.brief import LONGEST_QUESTION, Brief, VendorFile
 from bot.domain.memory import Memory, MemoryKind
+from bot.domain.policy import Person
 from bot.domain.vendor import Vendor
 from bot.sourcing.brief import FACTS_SHOWN, brief, remembered
 from handlers.desk.choices import DELIVERIES_WEIGHED, open_quotes
 from handlers.desk.experience import Search, in_words, recall
 from handlers.desk.parts import Desk
-from storage.sourcing import Choices, Deals, Deliveries, VendorBills, words_on
-from storage.transaction import Tx
+from handlers.desk.suppliers import starting_with
+from handlers.desk.vendors import suggestions
+from storage.sourcing import Briefs, Choices, Deals, Deliveries, VendorBills, words_on
+from storage.transaction import Job, Tx
 
-LONGEST_QUESTION = 300
+# Takes a brief's id and, to share it, a channel and the sharer's name.
+SHOW_BRIEF = Job("show_brief")
+
+BRIEFS_KEPT = dt.timedelta(days=2)
 # In words.
 LONGEST_NAME = 12
 BILLS_FOR_NORMAL = 24
 ANSWERS = 4
+PICKER_SIZE = 100
 _SAID_BY_PEOPLE = (MemoryKind.VERDICT, MemoryKind.NOTE)
 _EXPERIENCE = [kind for kind in MemoryKind if kind is not MemoryKind.ANALYSIS]
 
 
 async def vendor_in(tx: Tx, typed: str) -> tuple[Vendor, str] | None:
     """The vendor that the text starts with, and the question that follows. None when a person should pick."""
-    words = typed.split()
-    openings = [(" ".join(words[:n]), " ".join(words[n:])) for n in range(min(len(words), LONGEST_NAME), 0, -1)]
-    names = {id: name_words(name) for id, name in (await tx.vendors.names()).items()}
-    for opening, question in openings:
-        start = name_words(opening)
-        # "Deccan" will do for "Deccan Office Supplies", so long as no other name starts that way.
-        fitting = [id for id, name in names.items() if name[: len(start)] == start]
+    for opening, question in _openings(typed):
         if vendor := await tx.vendors.named(opening):
             return vendor, question
-        if fitting:
-            # In "Deccan Motors", the second word may be the name of a vendor that we do not have.
-            is_question = not question or question.endswith("?") or len(question.split()) > 2
-            return (await tx.vendors.require(fitting[0]), question) if len(fitting) == 1 and is_question else None
+    fitting, question = await _fitting(tx, typed)
+    # "Deccan" will do for "Deccan Office Supplies" if no other name starts so, but "Deccan Motors" is someone else.
+    if len(fitting) == 1 and (not question or question.endswith("?") or len(question.split()) > 2):
+        return await tx.vendors.require(next(iter(fitting))), question
     return None
+
+
+async def candidates(tx: Tx, typed: str) -> tuple[dict[str, str], str]:
+    """Names by id for a person to pick from, the likeliest first, and the question if one was asked."""
+    fitting, question = await _fitting(tx, typed)
+    names = fitting | await suggestions(tx, typed) | await suggestions(tx, "")
+    if not names:
+        raise Refusal("These books have no vendors yet. Drop an invoice or a quote in the channel to begin.")
+    return dict(list(names.items())[:PICKER_SIZE]), question if question.endswith("?") else ""
+
+
+async def _fitting(tx: Tx, typed: str) -> tuple[dict[str, str], str]:
+    names = await tx.vendors.names()
+    for opening, question in _openings(typed):
+        if fitting := starting_with(names, opening):
+            return fitting, question
+    return {}, ""
+
+
+def _openings(typed: str) -> list[tuple[str, str]]:
+    """Each way to split the text into a name and a question, the longest name first."""
+    words = typed.split()
+    ends = [n for n in range(min(len(words), LONGEST_NAME), 0, -1) if words[n - 1].casefold() != "and"]
+    return [(" ".join(words[:n]), " ".join(words[n:])) for n in ends]
+
+
+async def share(desk: Desk, books_id: str, brief_id: str, channel: str, by: Person) -> None:
+    async with desk.db.write(books_id) as tx:
+        brief = await Briefs(tx).get(brief_id)
+        if brief is None:
+            raise Refusal("That brief is too old to share. Ask for it again.")
+        tx.audit.add(Event.SOURCING, f"Shared the brief on {brief.vendor}", by=by, channel=channel)
+        tx.later(SHOW_BRIEF, brief.id, channel, by.name)
+
+
+async def drop_old_briefs(desk: Desk, books_id: str) -> None:
+    async with desk.db.write(books_id) as tx:
+        await Briefs(tx).drop_before(tx.today - BRIEFS_KEPT)
 
 
 async def vendor_brief(desk: Desk, books_id: str, vendor_id: str, question: str = "") -> Brief:

@@ -10,7 +10,7 @@ from bot.domain.base import Refusal, new_id
 from bot.domain.memory import MemoryKind
 from bot.domain.money import Money
 from bot.domain.policy import Person
-from bot.domain.sourcing import Choice, Comparison, Delivery, Need, Offer, Pick, Quote, Report, day
+from bot.domain.sourcing import Choice, Comparison, Delivery, Need, Offer, Pick, Quote, QuoteLine, Report, day
 from bot.domain.submission import Submission
 from bot.domain.vendor import AgreedPrice
 from bot.sourcing import episodes
@@ -43,6 +43,24 @@ async def open_quotes(tx: Tx, vendor_id: str | None = None) -> list[Quote]:
     """Recent quotes that have no outcome and have not run out, newest first."""
     quotes = await Quotes(tx).open(tx.today - QUOTES_STAY_OPEN, vendor_id)
     return [quote for quote in quotes if not quote.unsure and (quote.document.valid_until or tx.today) >= tx.today]
+
+
+async def quotes_for(tx: Tx, item: str) -> tuple[list[Quote], dict[str, QuoteLine]]:
+    """Open quotes, those for this item first, and by quote id each one's line for the item."""
+    product = await Products(tx).get(product_named(item).id) if item else None
+    family = {member.id for member in await Products(tx).family_of(product.id)} if product else set()
+    quotes = await open_quotes(tx)
+    fitting = {quote.id: line for quote in quotes for line in quote.lines if line.product_id in family}
+    alike = {quote.id for quote in quotes if item and any(may_be_one(line.item, item) for line in quote.lines)}
+    return sorted(quotes, key=lambda quote: (quote.id not in fitting, quote.id not in alike)), fitting
+
+
+async def link_choice(desk: Desk, books_id: str, choice_id: str, link: str) -> None:
+    """A comparison has no message to link to until its card is posted."""
+    async with desk.db.write(books_id) as tx:
+        choice = await Choices(tx).require(choice_id)
+        if choice.thread:
+            await Choices(tx).put(choice.but(thread=choice.thread.but(link=link)))
 
 
 async def ask_to_compare(

@@ -72,10 +72,25 @@ async def _enter(tx: Tx, quote: Quote) -> Quote:
     products = await product_ids(tx, (line.item for line in quote.lines))
     quote = quote.but(lines=tuple(line.but(product_id=products[line.item]) for line in quote.lines))
     await Quotes(tx).put(quote)
-    if not quote.unsure:
-        await remember(tx, episodes.of_quote(quote))
+    await _remember(tx, quote)
     tx.later(PLAN_QUOTE, quote.id, quote.version)
     return quote
+
+
+async def link_quote(desk: Desk, books_id: str, quote_id: str, link: str) -> None:
+    """A typed quote has no message to link to until its card is posted."""
+    async with desk.db.write(books_id) as tx:
+        quote = await Quotes(tx).require(quote_id)
+        if quote.thread:
+            quote = quote.but(thread=quote.thread.but(link=link))
+            await Quotes(tx).put(quote)
+            await _remember(tx, quote)
+
+
+async def _remember(tx: Tx, quote: Quote) -> None:
+    """A price that may have been misread would poison later counters."""
+    if not quote.unsure:
+        await remember(tx, episodes.of_quote(quote))
 
 
 async def plan_quote(desk: Desk, books_id: str, quote_id: str, version: int) -> None:

@@ -1,6 +1,5 @@
 import datetime as dt
 from contextlib import suppress
-from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
@@ -40,11 +39,6 @@ def test_an_unclear_offer_is_refused_by_its_line_number(line):
         typed.offers(f"MetalWorks: 52\n{line}", "INR")
 
 
-def test_an_item_may_hold_commas():
-    (line,) = typed.quote_lines("Bolt, hex, M8; 5,000; ₹2.40")
-    assert (line.item, line.quantity, line.unit_price) == ("Bolt, hex, M8", 5000, Decimal("2.40"))
-
-
 @pytest.mark.parametrize("line", ["1 USD = 80 INR", "usd = ₹80", "100 INR = 1.25 USD"])
 def test_a_rate_may_be_written_either_way_round(line):
     assert typed.rates(line, "INR", TODAY)[0].in_home == 80
@@ -55,7 +49,5 @@ def test_a_rate_may_be_written_either_way_round(line):
 def test_any_text_is_read_or_refused(text):
     with suppress(Refusal):
         assert all(offer.unit_price > 0 and offer.vendor for offer in typed.offers(text, "INR"))
-    with suppress(Refusal):
-        assert all(line.quantity > 0 for line in typed.quote_lines(text))
     with suppress(Refusal):
         assert all(rate.currency != "INR" for rate in typed.rates(text, "INR", TODAY))

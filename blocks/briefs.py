@@ -1,0 +1,74 @@
+"""A vendor's brief: three lines for a phone, then the detail."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from blocks.forms import modal, select, text_input
+from blocks.kit import (
+    Block,
+    Message,
+    Ref,
+    actions,
+    bold,
+    button,
+    clip,
+    context,
+    divider,
+    header,
+    image,
+    link,
+    rich,
+    section,
+)
+from blocks.sourcing import Buying, wording
+from bot.domain.brief import LONGEST_QUESTION, MEMORY_DOWN, Brief, Fact
+
+# Slack refuses a message whose blocks run much beyond this.
+LONGEST_MESSAGE = 10_000
+
+
+def brief_message(books_id: str, brief: Brief, *, shared_by: str | None = None) -> Message:
+    """Each section gives up facts, down to one, until the whole fits."""
+    for most in (5, 4, 3, 2, 1):
+        blocks = _blocks(brief, most)
+        if len(json.dumps(blocks, ensure_ascii=False)) < LONGEST_MESSAGE - 300:
+            break
+    share = button("Share in channel", Buying.BRIEF_SHARE, Ref(books_id, brief.id))
+    return Message(
+        f"Brief on {brief.vendor}", [*blocks, context(f"Shared by {shared_by}.") if shared_by else actions(share)]
+    )
+
+
+def _blocks(brief: Brief, most: int) -> list[Block]:
+    blocks = [header(brief.vendor), section("\n".join(clip(line, 200) for line in brief.headlines))]
+    if not brief.memory_reachable:
+        blocks.append(section(f"⚠ {MEMORY_DOWN}"))
+    blocks += wording(brief.question or "In short", brief.narrative)
+    if brief.question and brief.memory_reachable:
+        title = f"What I remember nearest to “{brief.question}”"
+        blocks.append(_listed(title, brief.answers or [Fact(text="Nothing yet.")], most))
+    blocks.append(divider())
+    if brief.chart and brief.picture:
+        blocks.append(image(brief.picture, brief.chart.title))
+    blocks += [_listed(part.title, part.facts, most, part.more) for part in brief.sections if part.facts]
+    if empty := [part.title.lower() for part in brief.sections if not part.facts]:
+        blocks.append(context(f"Nothing on record for: {', '.join(empty)}."))
+    return blocks
+
+
+def _listed(title: str, facts: Sequence[Fact], most: int, more: int = 0) -> Block:
+    parts: list[str | Block] = [bold(title)]
+    for fact in facts[:most]:
+        parts += [f"\n• {clip(fact.text, 300)} ", link(fact.link, "source") if fact.link else ""]
+    more += len(facts[most:])
+    return rich(*parts, f"\nand {more:,} more" if more else "")
+
+
+def picker(typed: str, vendors: Mapping[str, str], question: str, total: int) -> Block:
+    """`vendors` holds names by id, the likeliest first, out of `total` on the books."""
+    lead = [section(f"I am not sure which vendor “{clip(typed, 100)}” means.")] if typed else []
+    others = [context("Not listed? Type the start of its name after the command.")] if total > len(vendors) else []
+    asked = text_input("question", "Question", question, optional=True, longest=LONGEST_QUESTION)
+    return modal(
+        "Vendor brief", [*lead, select("vendor", "Vendor", vendors), *others, asked], form=Buying.BRIEF, submit="Show"
+    )
