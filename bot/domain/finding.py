@@ -42,6 +42,7 @@ class FindingKind(StrEnum):
     LARGE_WITHOUT_ORDER = "large_without_order"
     UNUSUAL_AMOUNT = "unusual_amount"
     UNUSUAL_SHIPPING = "unusual_shipping"
+    UNUSUAL_TAX = "unusual_tax"
     UNUSUAL_TERMS = "unusual_terms"
     UNUSUAL_NUMBER = "unusual_number"
     REPEATED_AMOUNT = "repeated_amount"
@@ -84,6 +85,7 @@ _LABELS = {
     FindingKind.LARGE_WITHOUT_ORDER: "a total above the vendor's threshold and no order",
     FindingKind.UNUSUAL_AMOUNT: "an unusually high amount",
     FindingKind.UNUSUAL_SHIPPING: "unusually high shipping",
+    FindingKind.UNUSUAL_TAX: "unusually high tax",
     FindingKind.UNUSUAL_TERMS: "unusual payment terms",
     FindingKind.UNUSUAL_NUMBER: "an unusual number format",
     FindingKind.REPEATED_AMOUNT: "a recently billed amount",
@@ -93,7 +95,15 @@ _LABELS = {
 _KINDS = list(FindingKind)
 EXCEPTIONS = frozenset(_KINDS[_KINDS.index(FindingKind.FREIGHT) :])
 # Exceptions that are measured as a percentage as well as an amount.
-PROPORTIONAL = frozenset({FindingKind.FREIGHT, FindingKind.PRICE, FindingKind.QUANTITY, FindingKind.UNUSUAL_SHIPPING})
+PROPORTIONAL = frozenset(
+    {
+        FindingKind.FREIGHT,
+        FindingKind.PRICE,
+        FindingKind.QUANTITY,
+        FindingKind.UNUSUAL_SHIPPING,
+        FindingKind.UNUSUAL_TAX,
+    }
+)
 
 
 def percent_text(percent: Decimal) -> str:

@@ -10,6 +10,18 @@ from bot.domain.money import Money
 from bot.domain.outcome import Outcome
 
 LIFE = dt.timedelta(days=365)
+# Exceptions that are measured by a part of the invoice. The rest are measured by its total.
+_MEASURED = {
+    FindingKind.FREIGHT: "freight or fees of {} outside the order",
+    FindingKind.PRICE: "prices {} above those agreed",
+    FindingKind.QUANTITY: "quantities {} above those ordered",
+    FindingKind.NOT_ORDERED: "items worth {} that are not on the order",
+    FindingKind.NOT_RECEIVED: "goods worth {} not yet received",
+    FindingKind.UNUSUAL_SHIPPING: "shipping of {}",
+    FindingKind.UNUSUAL_TAX: "tax of {}",
+}
+# These labels already name the total.
+_BY_TOTAL = (FindingKind.LARGE_WITH_ORDER, FindingKind.LARGE_WITHOUT_ORDER, FindingKind.UNUSUAL_AMOUNT)
 
 
 class RuleState(StrEnum):
@@ -44,10 +56,18 @@ class Terms(Value):
     @property
     def words(self) -> str:
         if self.outcome is Outcome.APPROVE:
-            reach = f", up to {self.limit or 'the automatic limit'}"
+            reach = f"up to {self.limit or 'the automatic limit'}"
         else:
-            reach = f", above {self.start}" if self.start else ""
-        return f"{self.outcome.capitalize()} invoices with {self.kind.label}{reach}."
+            reach = f"more than {self.start}" if self.start else ""
+        if not reach:
+            which = f"with {self.kind.label}"
+        elif self.kind in _MEASURED:
+            which = f"with {_MEASURED[self.kind].format(reach)}"
+        else:
+            which = (
+                f"with {self.kind.label}, {reach}" if self.kind in _BY_TOTAL else f"of {reach} with {self.kind.label}"
+            )
+        return f"{self.outcome.capitalize()} invoices {which}."
 
     def covers(self, finding: Finding) -> bool:
         """A size that is unknown, or in another currency, is inside no bound."""

@@ -48,7 +48,7 @@ def examine(dossier: Dossier) -> Examination:
 
 def _exceptions(dossier: Dossier, gross: Money, match: Match | None) -> Examination:
     norms = Norms(dossier, gross)
-    habits = norms.terms() + norms.number_format()
+    habits = norms.tax() + norms.terms() + norms.number_format()
     if match:
         matched = match.examine()
         if not matched.has(FindingKind.PRICE):

@@ -79,7 +79,7 @@ def _by_the_rules(
     return Decision(
         outcome=outcome,
         confidence=_confidence(dossier, deciding, sources),
-        reason=_reason(deciding, cited[0]),
+        reason=_reason(dossier, deciding, cited[0]),
         recommendation=_next_step(outcome, hold),
         cited_memories=tuple(dict.fromkeys(memory.id for memory in cited)),
         cited_bills=tuple(
@@ -165,9 +165,10 @@ def _asking(decision: Decision, why: str) -> Decision:
     )
 
 
-def _reason(deciding: Sequence[tuple[Finding, Rule]], precedent: Memory) -> str:
+def _reason(dossier: Dossier, deciding: Sequence[tuple[Finding, Rule]], precedent: Memory) -> str:
     if not deciding:
-        bills = "this vendor's bills" if precedent.bill_id is None else "a bill from this vendor"
+        number = next((bill.number for bill in dossier.history if bill.id == precedent.bill_id), None)
+        bills = number or ("a bill from this vendor" if precedent.bill_id else "this vendor's bills")
         return f"The checks found nothing, and {precedent.author} approved {bills} on {day(precedent.date)}."
     return " ".join(
         f"{finding.text} {rule.teacher} taught on {day(rule.taught)}: {rule.terms.words}" for finding, rule in deciding
@@ -189,7 +190,8 @@ def _confidence(
     settled = not deciding and len(dossier.history) > 2
     recent = all(dossier.today - max(memory.date for memory in found) <= _RECENT for found in sources)
     roomy = all(rule.terms.covers(_enlarged(finding)) for finding, rule in deciding)
-    return {3: Confidence.HIGH, 2: Confidence.MEDIUM}.get((several or settled) + recent + roomy, Confidence.LOW)
+    signs = (several or settled) + recent + roomy
+    return Confidence.HIGH if signs == 3 else Confidence.MEDIUM if recent or signs == 2 else Confidence.LOW
 
 
 def _enlarged(finding: Finding) -> Finding:

@@ -28,6 +28,10 @@ _FEW_BILLS = 3
 # The spread is that of the latest bills, and counts for more while there are few of them.
 _SPREAD_BILLS = 12
 _SHIPPING_ROOM = Decimal("1.5")
+# Percentage points. On a very small tax, rounding alone moves the rate by more.
+_TAX_ROOM = Decimal(1)
+_TAX_ROUNDING = Decimal("0.01")
+_TAX_COINS = 50
 _TERMS_SLACK_DAYS = 3
 _BILLS_FOR_A_FORMAT = 5
 _BILLS_FOR_ALWAYS = 2
@@ -62,7 +66,9 @@ class Norms:
         backing = f"with order {order.number}" if ordered and order else "with no order"
         relation = "is above" if gross else "cannot be compared with"
         return found(
-            kind, f"{self._gross} {relation} this vendor's threshold of {threshold}, {backing}.", amount=self._gross
+            kind,
+            f"The total of {self._gross} {relation} this vendor's threshold of {threshold}, {backing}.",
+            amount=self._gross,
         )
 
     def amount(self, *, shipping_explains: bool) -> Examination:
@@ -81,8 +87,8 @@ class Norms:
         else:
             return not_checked("Amount", "no earlier bills")
         if billed > ceiling + coin(gross.currency) or self._above_taught(kind, gross.amount):
-            return found(kind, f"{gross} is above {usual}.", amount=gross)
-        return passed(f"Amount is not out of line with {usual}")
+            return found(kind, f"The total of {gross} is above {usual}.", amount=gross)
+        return passed("Amount within the usual")
 
     def shipping(self) -> Examination:
         """For an invoice with no order to say what shipping may cost."""
@@ -100,24 +106,43 @@ class Norms:
         bills = _without_outliers(known, {FindingKind.UNUSUAL_SHIPPING, FindingKind.FREIGHT}, _shipping)
         if self._profile.typical_shipping and self._profile_currency == amount.currency:
             low, ceiling = self._profile.typical_shipping
-            usual = f"the usual {self._money(low)} to {self._money(ceiling)}"
+            usual = f"{self._money(low)} to {self._money(ceiling)}"
         elif not self._accepted:
             return not_checked("Shipping", "no earlier bills")
         else:
             highest = max(map(_shipping, bills), default=ZERO)
             vouched = max((_shipping(bill) for bill in bills if not bill.automatic), default=ZERO)
-            usual, ceiling = f"the usual {self._money(highest)} at most", max(highest, vouched * _SHIPPING_ROOM)
+            usual, ceiling = f"{self._money(highest)} or less", max(highest, vouched * _SHIPPING_ROOM)
             # Earlier bills record their shipping but not their lines, so only the former can be compared.
             charged = self._document.shipping or ZERO
             if not charged:
                 return not_checked("Shipping", "it is billed as a line")
         if charged > ceiling or self._above_taught(kind, charged):
             size = f" ({percent_text(percent)} of the goods)" if percent is not None else ""
-            text = f"Shipping of {amount}{size} is above {usual}."
+            text = f"Shipping of {amount}{size} is high; it is usually {usual}."
             if not ceiling:
                 text = f"Shipping of {amount}{size} is charged, and this vendor's usual bills show none."
             return found(kind, text, amount=amount, percent=percent)
-        return passed(f"Shipping is in line with {usual}")
+        return passed("Shipping within the usual")
+
+    def tax(self) -> Examination:
+        """An order is priced before tax, so only history can tell that tax has been padded."""
+        charged = self._document.tax or ZERO
+        known = [bill for bill in self._comparable if bill.tax]
+        bills = _without_outliers(known, {FindingKind.UNUSUAL_TAX}, _tax_rate)
+        rate = share(charged, self._gross.amount - charged)
+        if not bills or rate is None:
+            return Examination()
+        highest = max(map(_tax_rate, bills))
+        # Shipping may have gone untaxed on those bills, which would make their rate look lower than it was.
+        vouched = max((_tax_rate(bill, untaxed=_shipping(bill)) for bill in bills if not bill.automatic), default=ZERO)
+        if rate <= max(highest + _TAX_ROUNDING, vouched + _TAX_ROOM) or charged <= _TAX_COINS * coin(
+            self._gross.currency
+        ):
+            return Examination()
+        amount = self._money(charged)
+        text = f"Tax of {amount} is {percent_text(rate)}; this vendor's is usually {percent_text(highest)} or less."
+        return found(FindingKind.UNUSUAL_TAX, text, amount=amount, percent=rate)
 
     def terms(self) -> Examination:
         days = self._document.terms_days
@@ -186,6 +211,10 @@ def _total(bill: PastBill) -> Decimal:
 
 def _shipping(bill: PastBill) -> Decimal:
     return bill.shipping or ZERO
+
+
+def _tax_rate(bill: PastBill, untaxed: Decimal = ZERO) -> Decimal:
+    return share(bill.tax or ZERO, _total(bill) - (bill.tax or ZERO) - untaxed) or ZERO
 
 
 def _letters(number: str) -> str:

@@ -189,8 +189,8 @@ def unchecked(note: str, kind: FindingKind) -> tuple[str, ...]:
     conditions = []
     for clause in clauses(note):
         condition = _CONDITION.search(clause)
-        figures = list(_FIGURE.finditer(clause))
-        if any(_per_something(f, clause) or (kind in _PARTS and _SCOPE.search(clause[: f.start()])) for f in figures):
+        numbers = list(_FIGURE.finditer(clause))
+        if any(_per_something(f, clause) or (kind in _PARTS and _SCOPE.search(clause[: f.start()])) for f in numbers):
             conditions.append(clause)
         elif condition and not _CHECKED_ANYWAY.search(condition[0]):
             # "If it is under 5%" is the limit itself.
@@ -205,10 +205,10 @@ def _limits(note: str, kind: FindingKind, *, restraining: bool) -> Iterator[tupl
     parts = clauses(note)
     for position, clause in enumerate(parts):
         restrains = restraining or bool(_RESTRAINT.search(" ".join(parts[position : position + 2])))
-        figures = list(_FIGURE.finditer(clause))
-        starts = [0, *(figure.end() for figure in figures)]
-        ends = [*(figure.start() for figure in figures[1:]), len(clause)]
-        for figure, start, end in zip(figures, starts, ends, strict=False):
+        numbers = list(_FIGURE.finditer(clause))
+        starts = [0, *(figure.end() for figure in numbers)]
+        ends = [*(figure.start() for figure in numbers[1:]), len(clause)]
+        for figure, start, end in zip(numbers, starts, ends, strict=False):
             # In "8% on freight and price up to 2%", each figure has its own side of the "and".
             before = clause[: figure.start()]
             near = re.split(r"\band\b", before[start:])[-1] if start else before
@@ -221,7 +221,7 @@ def _limits(note: str, kind: FindingKind, *, restraining: bool) -> Iterator[tupl
             context = near if _AGREED.search(near) else before
             if not clause.endswith("?") and _is_limit(note, figure, context, after, restrains=restrains):
                 yield figure, clause
-        topic = (subjects(clause) if not figures else ()) or topic
+        topic = (subjects(clause) if not numbers else ()) or topic
 
 
 def _is_limit(note: str, figure: re.Match[str], before: str, after: str, *, restrains: bool) -> bool:
@@ -243,17 +243,27 @@ def _is_limit(note: str, figure: re.Match[str], before: str, after: str, *, rest
     return bool(_LIMIT_AFTER.match(after)) and not _DENIED.search(around) and not _OVERRUN.search(around)
 
 
-def disowned(note: str, size: Decimal) -> bool:
-    """Whether the note has this figure only as a wish, a thing of the past, or something else altogether."""
-    places = [clause for clause in clauses(note) if any(_size(figure) == size for figure in _FIGURE.finditer(clause))]
-    return bool(places) and all(_NOT_OURS.search(clause) or ONE_OFF.search(clause) for clause in places)
+def figures(note: str, currency: str) -> list[Limit]:
+    """Each figure in the note that someone else might take for its limit.
+
+    Left out are those in another currency, and wishes, things of the past and one-offs.
+    """
+    found = []
+    for clause in clauses(note):
+        for figure in () if _NOT_OURS.search(clause) or ONE_OFF.search(clause) else _FIGURE.finditer(clause):
+            size = _size(figure)
+            if size and figure["percent"]:
+                found.append(Limit(percent=size))
+            elif size and _is_in(figure, currency):
+                found.append(Limit(amount=Money(amount=size, currency=currency)))
+    return found
 
 
 def mentions_money(note: str) -> bool:
     """Whether it speaks of a fee, or has a figure that is neither a percentage nor a count of something."""
     note = note[:LONGEST_NOTE]
-    figures = (f for f in _FIGURE.finditer(note) if not _COUNTS_SOMETHING.match(note, f.end()))
-    return bool(_FEE.search(note)) or any(not figure["percent"] for figure in figures)
+    uncounted = (f for f in _FIGURE.finditer(note) if not _COUNTS_SOMETHING.match(note, f.end()))
+    return bool(_FEE.search(note)) or any(not figure["percent"] for figure in uncounted)
 
 
 def _per_something(figure: re.Match[str], clause: str) -> bool:

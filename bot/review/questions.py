@@ -45,6 +45,7 @@ _FIRST_TIME = {
     FindingKind.LARGE_WITH_ORDER: "Approve if the order was properly placed.",
     FindingKind.UNUSUAL_AMOUNT: "Find out why it is higher before approving.",
     FindingKind.UNUSUAL_SHIPPING: "Find out why shipping is higher before approving.",
+    FindingKind.UNUSUAL_TAX: "Approve if that is the right rate for these goods.",
     FindingKind.UNUSUAL_TERMS: "Approve if the new terms were agreed.",
     FindingKind.UNUSUAL_NUMBER: "Make sure that it comes from the vendor before approving.",
     FindingKind.OPEN_NOTE: "Read the note, and approve if it changes nothing for this bill.",
@@ -99,7 +100,7 @@ def _recommend(
 ) -> tuple[str, Confidence, Sequence[Memory]]:
     for finding in unanswered:
         if finding.kind in WARNINGS:
-            return WARNINGS[finding.kind], Confidence.LOW, ()
+            return WARNINGS[finding.kind], Confidence.HIGH, ()
     doubts = {rule.questioned_by for rule in dossier.rules}
     news = [*dossier.open_notes, *(note for note in dossier.rule_notes if note.id in doubts)]
     for note in sorted(news, key=lambda note: (note.date, note.id), reverse=True):

@@ -169,7 +169,9 @@ def check_limit(dossier: Dossier, gross: Money, copies: frozenset[str]) -> Exami
         return Examination()
     if alone.amount > limit.amount:
         worth = f"{gross} ({alone})" if gross != alone else str(gross)
-        return found(FindingKind.OVER_LIMIT, f"{worth} is above the automatic limit of {limit}.", amount=alone)
+        return found(
+            FindingKind.OVER_LIMIT, f"The total of {worth} is above the automatic limit of {limit}.", amount=alone
+        )
     for whole, bills, where in _wholes(dossier, gross, copies):
         together = to_home(whole, home, dossier.rate)
         if together and together.amount > limit.amount:

@@ -15,7 +15,7 @@ from bot.domain.outcome import Outcome
 from bot.domain.policy import Person
 from bot.domain.rule import Rule, RuleState, Terms
 from bot.domain.views import RuleView
-from bot.review.notes import disowned, stated_limit
+from bot.review.notes import Limit, figures, stated_limit
 from bot.review.rules import adopt, propose, terms_in_note, validate
 from handlers.desk.bills import reconsider_waiting
 from handlers.desk.dossier import gather
@@ -136,8 +136,8 @@ async def _ask_model(desk: Desk, note: str, findings: Sequence[Finding], currenc
     with suppress(TimeoutError, Refusal):
         if terms := await asyncio.wait_for(rule_from_note(desk.advisor, note, findings, currency), MODEL_SECONDS):
             validate(terms)
-            limits = (terms.max_percent, terms.max_amount.amount if terms.max_amount else None)
-            return None if any(limit and disowned(note, limit) for limit in limits) else terms
+            limits = (Limit(percent=terms.max_percent), Limit(amount=terms.max_amount))
+            return terms if all(limit in figures(note, currency) for limit in limits if limit) else None
     return None
 
 

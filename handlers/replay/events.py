@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from bot.domain.base import Refusal
 from bot.domain.document import Document, DocumentKind, Line, Tax
 from bot.domain.money import LARGEST_AMOUNT
-from bot.parsing.amounts import parse_amount
+from bot.parsing.amounts import CURRENCY_CODES, parse_amount
 from bot.parsing.dates import parse_date
 
 
@@ -33,6 +33,12 @@ def _date(value: Any) -> Any:
         raise ValueError(str(refusal)) from None
 
 
+def _currency(code: str) -> str:
+    if code.upper() not in CURRENCY_CODES:
+        raise ValueError(f"“{code[:20]}” is not a currency code, such as USD or INR")
+    return code.upper()
+
+
 def _named(name: str) -> str:
     if not any(map(str.isalnum, name)):
         raise ValueError("it needs a letter or a digit")
@@ -48,7 +54,7 @@ Positive = Annotated[Figure, Field(ge=0)]
 Day = Annotated[dt.date, BeforeValidator(_date)]
 Days = Annotated[int, Field(ge=0, le=3650)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=300), AfterValidator(_named)]
-Code = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$")]
+Code = Annotated[str, AfterValidator(_currency)]
 
 
 class Part(BaseModel):

@@ -166,6 +166,13 @@ def test_an_outlier_widens_the_norm_only_when_people_have_approved_two():
     assert kinds(dossier(bill(total=8000), past(1000, 90), *outliers)) == []
 
 
+def test_padded_tax_is_caught_although_the_order_matches():
+    usual = [past(590, taxes=[Tax(amount=90)])]
+    for tax, expected in ((180, []), (50, []), (280, ["unusual_tax"])):
+        this = bill(("Copier paper A4", 100, 10), taxes=[Tax(amount=tax)], total=1000 + tax)
+        assert kinds(on_order(this, PAPER, ALL_CAME, history=usual)) == expected
+
+
 def test_a_profile_outranks_history():
     vendor = VENDOR.but(profile=Profile(typical_total=(600, 800), typical_shipping=(30, 50), terms_days=30))
     this = bill(total=1000, shipping=60, terms_days=7)

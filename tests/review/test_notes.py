@@ -143,10 +143,10 @@ def test_conditions_that_no_check_can_verify_are_named(note, conditions):
 @pytest.mark.parametrize(
     ("note", "words"),
     [
-        ("Freight up to 8% is fine.", "Approve invoices with freight or fees outside the order, up to 8%."),
+        ("Freight up to 8% is fine.", "Approve invoices with freight or fees of up to 8% outside the order."),
         ("We no longer accept price increases from them.", "Hold invoices with prices above those agreed."),
         ("From now on no freight; hold for a credit note.", "Hold invoices with freight or fees outside the order."),
-        ("Hold any freight above 8%", "Hold invoices with freight or fees outside the order, above 8%."),
+        ("Hold any freight above 8%", "Hold invoices with freight or fees of more than 8% outside the order."),
         ("Always reject their re-issued invoices", "Reject invoices with the marks of a re-issue."),
         (
             "Large invoices are not fine even when the PO matches",

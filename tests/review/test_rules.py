@@ -66,7 +66,7 @@ def test_a_plain_verdict_makes_no_rule():
 
 def test_a_hold_rule_starts_above_the_approve_rule():
     (hold,) = learnt(with_freight(120, rules=[UP_TO_8]), "hold", teach=True)
-    assert hold.terms.words == "Hold invoices with freight or fees outside the order, above 8%."
+    assert hold.terms.words == "Hold invoices with freight or fees of more than 8% outside the order."
     lessons = memory(), memory(id=hold.sources[0], outcome="hold")
     outcomes = [decided(with_freight(freight, rules=[UP_TO_8, hold]), *lessons).outcome for freight in (70, 900)]
     assert outcomes == ["approve", "hold"]
