@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cache
 
-from stdnum import numdb  # type: ignore[import-untyped]
+from stdnum import numdb
 
 from bot.domain.vendor import account_key, masked
 
