@@ -22,8 +22,8 @@ _IBAN_LENGTHS = {
 _LENGTH_OF = {country: length for length, countries in _IBAN_LENGTHS.items() for country in countries.split()}
 _IBAN = re.compile(r"(?:(?<![A-Za-z\d])|(?<=IBAN))([A-Z]{2}) ?[\dO]{2}(?:[ \-\n]?[A-Z\d]){10,32}")
 _ACCOUNT = re.compile(r"(?:is )?(\d(?:[ \-]?\d){5,21})(?![\d/]|[.,]\d)")
-_BANKING = re.compile(
-    r"bank|banc|ifs ?c|sort code|routing|\baba\b|\bbsb\b|swift|\bbic\b|\bblz\b|neft|rtgs|\bach\b|\bwire\b"
+BANKING = re.compile(
+    r"bank|banc|iban|ifs ?c|sort code|routing|\baba\b|\bbsb\b|swift|\bbic\b|\bblz\b|neft|rtgs|\bach\b|\bwire\b"
 )
 _DEBITED = re.compile(
     r"\b(?:ihrem|your|votre|uw|su) (?:bank ?)?(?:konto|account|compte|rekening|cuenta)|mandat|abgebucht"
@@ -75,7 +75,7 @@ def _near_a_bank(phrase: Phrase) -> bool:
     """An "account number" with no bank near it is the customer's own, with the vendor."""
     rows = phrase.page.rows[max(phrase.row - 5, 0) : phrase.row + 6]
     return any(
-        _BANKING.search(other.folded) and abs(other.middle - phrase.middle) < 6 * phrase.height
+        BANKING.search(other.folded) and abs(other.middle - phrase.middle) < 6 * phrase.height
         for row in rows
         for other in row
     )

@@ -168,7 +168,7 @@ def find_dates(
             found.unsure = "More than one date could be this document's own."
         elif score < 2.8 and not only:
             found.unsure = "No date is clearly labelled as this document's own."
-        found.candidates += [str(one.written.in_order(order)) for one in rivals]
+        found.candidates += [date for one in rivals for date in _settled(one, order).candidates]
     due_date = _settled(due, order) if due else Found[dt.date]()
     if found.unsure and due and len(due.written.readings) > 1:
         # One question is enough: terms, or the answer about the date, settle the due date.

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from bot.reading.einvoice import EInvoice
 
 PICTURE_SIDE = 1600
+BREAKDOWN = ("lines", "shipping", "discount", "taxes", "rounding")
 
 
 def read(data: bytes, hints: ReadingHints, *, ocr: bool) -> list[Document]:
@@ -70,6 +71,13 @@ def _attached(data: bytes) -> "EInvoice | None":
     return _einvoice(data) if re.search(rb"CrossIndustry|oasis:names:specification:ubl", data) else None
 
 
+def has_einvoice(data: bytes) -> bool:
+    if format_of(data) is not Format.PDF:
+        return False
+    with pdf.opened(data) as document:
+        return any(map(_attached, document.attachments()))
+
+
 def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Document:
     """The XML is the invoice, but a person approves what the page shows, so the two must agree."""
     document = einvoice.document
@@ -94,9 +102,7 @@ def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Docum
         )
     # The smallest profiles carry totals only.
     if not document.lines and shown.total == document.total and shown.unexplained == 0:
-        document = document.but(
-            **{name: getattr(shown, name) for name in ("lines", "shipping", "discount", "taxes", "rounding")}
-        )
+        document = document.but(**{name: getattr(shown, name) for name in BREAKDOWN})
     missing = [
         name for name in ("bank_account", "po_number", "due_date", "terms_days") if getattr(document, name) is None
     ]

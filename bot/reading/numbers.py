@@ -1,6 +1,7 @@
 """The paper's own number, and the number of the order that it bills."""
 
 import re
+from dataclasses import replace
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -137,13 +138,19 @@ def _taught(paper: Paper, key: str | None) -> Found[str] | None:
     return None
 
 
+def _as_digits(text: str) -> str:
+    return _LOOK_ALIKE.sub(lambda match: "0" if match[0] == "O" else "1", text)
+
+
+def is_legible(span: Span) -> bool:
+    return not span.phrase.page.scanned or (span.confidence >= CLEAR_PRINT and _as_digits(span.text) == span.text)
+
+
 def _legible(found: Found[str], span: Span) -> Found[str]:
-    found.span = span
-    if span.phrase.page.scanned and not found.unsure:
-        digits = _LOOK_ALIKE.sub(lambda match: "0" if match[0] == "O" else "1", span.text)
-        if span.confidence < CLEAR_PRINT or digits != span.text:
-            return Found(digits, found.place, "The number is hard to make out in the scan.", [digits, span.text], span)
-    return found
+    if found.unsure or is_legible(span):
+        return replace(found, span=span)
+    candidates = [_as_digits(span.text), span.text]
+    return Found(candidates[0], found.place, "The number is hard to make out in the scan.", candidates, span)
 
 
 def find_number(paper: Paper, kind: DocumentKind, taught: str | None = None) -> Found[str]:

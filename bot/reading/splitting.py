@@ -14,6 +14,7 @@ from bot.reading.vocabulary import Role
 _PAGE_NUMBER = re.compile(
     r"\b(?:page|seite|pagina|blad|pag)\W{0,3}(\d{1,3})\b(?:\W{0,3}(?:of|von|sur|de|di|van)?\W{0,3}\d+)?"
 )
+_PAGE_FRACTION = re.compile(r"(?:^| )(\d\d?) ?(?:/|of|von) ?\d\d?$")
 _CLOSES = re.compile(r"^.{0,30}(?:tota+l|due|payable|betrag|summe|payer|betalen|pagar).{0,40}$", re.MULTILINE)
 SAME_PAGE = 0.9
 
@@ -35,7 +36,9 @@ class Sheet:
         paper = Paper([page])
         title = next(iter(titles(paper)), None)
         number = find_number(paper, title.kind) if title and title.kind is not DocumentKind.OTHER else None
-        counted = _PAGE_NUMBER.search(paper.folded)
+        counted = _PAGE_NUMBER.search(paper.folded) or _PAGE_FRACTION.search(
+            " ".join(one.text for row in page.rows[-1:] for one in row)
+        )
         return cls(
             paper,
             kind=title.kind if title else None,
@@ -81,7 +84,7 @@ def _begins(sheet: Sheet, part: list[Sheet]) -> bool:
         return False
     if sheet.kind is not first.kind:
         return True
-    whole = sheet.has_total and bool(sheet.paper.labelled(Role.DATE, Role.ANY_DATE))
+    whole = sheet.has_total and any(label.leads for label in sheet.paper.labelled(Role.DATE, Role.ANY_DATE))
     return whole and (not sheet.number or _share(sheet.heading, first.heading) < 0.5)
 
 

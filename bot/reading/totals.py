@@ -170,7 +170,7 @@ class Totals:
 
     def _settles(self, total: Decimal, due: Decimal) -> bool:
         """Whether payments and earlier balances turn the total into the amount due."""
-        moves = {ZERO_MOVE}
+        moves = {Decimal(0)}
         for entry in distinct([one for one in self._entries if one.part in (Part.PAID, Part.EARLIER) and one.value])[
             :6
         ]:
@@ -192,6 +192,21 @@ class Totals:
             found.unsure = f"“{figure.span.text}” could have a decimal point or a thousands separator."
             found.candidates = [f"{abs(best.value):f}", f"{abs(best.value) / 1000:.4f}"]
         return found
+
+    def accept(self, total: Decimal) -> Figure | None:
+        """Take another reader's word for the total, if it is printed, adds up, and is not a step to a larger one."""
+        steps = {entry.figure for entry in self._entries if entry.part not in (*TOTALS, Part.UNKNOWN, Part.IGNORED)}
+        if any(one.sum and abs(one.value) > total and one.score > 0 for one in self._ranked):
+            return None
+        for figure in reversed(self.figures):
+            if abs(figure.value) == total and figure not in steps and not figure.two_ways:
+                found, items = self.explain(figure.value, figure)
+                if found and not found.inclusive:
+                    entry = Entry(Part.GRAND_TOTAL, "", figure, [])
+                    self.best = Candidate(entry, 0, [entry], found, items)
+                    self._ranked = [self.best]
+                    return figure
+        return None
 
     def _settled_by_sums(self, best: Candidate) -> bool:
         other = Totals(self._paper, {}, ".").best
@@ -280,9 +295,6 @@ class Totals:
 
     def place_of(self, part: Part) -> Entry | None:
         return next((entry for entry in self._entries if entry.part is part and entry.value), None)
-
-
-ZERO_MOVE = Decimal(0)
 
 
 def _could_be_total(entry: Entry) -> bool:
