@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 
 from aiohttp import web
 
-from sandbox.blockkit import Json, Surface, block_problems, parts, size, view_problems
+from sandbox.blockkit import Json, block_problems, size
 from sandbox.delivery import Delivery
 from sandbox.faults import SlackError, strikes
-from sandbox.workspace import APP, BOT, BOT_USER, TEAM, Channel, Message, User, View, Workspace, new_id, with_ids
+from sandbox.views import Views
+from sandbox.workspace import APP, BOT, BOT_USER, TEAM, Channel, Message, User, Workspace, with_ids
 
 T = TypeVar("T")
 FROM_BOT = {"user": BOT_USER, "bot_id": BOT, "app_id": APP}
@@ -38,9 +39,8 @@ class WebApi:
         self.bot_token, self.app_token = f"xoxb-{secrets.token_hex(12)}", f"xapp-{secrets.token_hex(12)}"
         self.calls: Counter[str] = Counter()
         self._ticket = secrets.token_hex(12)
-        self._triggers: dict[str, tuple[User, float] | None] = {}
+        self.views = Views(workspace, delivery)
         self._response_urls: dict[str, ResponseUrl] = {}
-        self._uploading: set[str] = set()
         # Each method, with the scope that it needs. Those on conversations check theirs by the kind of channel.
         self._methods: dict[str, tuple[Callable[[Json], Json], str | None]] = {
             "auth.test": (self._auth_test, None),
@@ -55,14 +55,14 @@ class WebApi:
             "conversations.info": (self._channel_info, None),
             "conversations.members": (self._members, None),
             "conversations.open": (self._open_direct, "im:write"),
-            "users.info": (lambda args: {"user": self._user(args["user"]).payload()}, "users:read"),
+            "users.info": (lambda args: {"user": self.workspace.find_user(args["user"]).payload()}, "users:read"),
             "users.conversations": (self._conversations, "channels:read"),
             "reactions.add": (self._add_reaction, "reactions:write"),
             "reactions.remove": (self._remove_reaction, "reactions:write"),
-            "views.open": (self._open_view, None),
-            "views.push": (self._push_view, None),
-            "views.update": (self._update_view, None),
-            "views.publish": (self._publish_view, None),
+            "views.open": (self.views.open, None),
+            "views.push": (self.views.push, None),
+            "views.update": (self.views.update, None),
+            "views.publish": (self.views.publish, None),
             "files.info": (self._file_info, "files:read"),
             "files.getUploadURLExternal": (self._start_upload, "files:write"),
             "files.completeUploadExternal": (self._complete_upload, "files:write"),
@@ -76,11 +76,6 @@ class WebApi:
             web.post("/upload/{id}", self._receive_upload),
             web.post("/respond/{id}", self._respond),
         ]
-
-    def trigger(self, user: User) -> str:
-        id = new_id("trigger.")
-        self._triggers[id] = user, time.monotonic() + self.delivery.patience
-        return id
 
     def response_url(self, user: User, channel: Channel, source: Message | None = None) -> str:
         id = secrets.token_hex(12)
@@ -112,7 +107,7 @@ class WebApi:
         if failure := self.workspace.faults.errors.get(method):
             raise SlackError(failure, expected=True)
         run, scope = self._methods[method]
-        self._need(scope)
+        self.workspace.need(scope)
         try:
             for key in ("blocks", "view", "metadata", "files"):
                 if isinstance(args.get(key), str):
@@ -129,10 +124,6 @@ class WebApi:
             return answer | {"needed": error.details[0], "provided": ",".join(self.workspace.scopes)}
         return answer | {"response_metadata": {"messages": [f"[ERROR] {detail}" for detail in error.details]}}
 
-    def _need(self, scope: str | None) -> None:
-        if scope and scope not in self.workspace.scopes:
-            raise SlackError("missing_scope", scope)
-
     def _auth_test(self, args: Json) -> Json:
         bot = {"user": self.workspace.name(BOT_USER).lower(), "user_id": BOT_USER, "bot_id": BOT}
         return bot | {"url": f"{self.workspace.origin}/", "team": "Sandbox", "team_id": TEAM}
@@ -140,17 +131,12 @@ class WebApi:
     def _open_connection(self, args: Json) -> Json:
         return {"url": f"{self.workspace.origin.replace('http', 'ws', 1)}/socket/{self._ticket}"}
 
-    def _user(self, id: str) -> User:
-        if id not in self.workspace.users:
-            raise SlackError("user_not_found", id)
-        return self.workspace.users[id]
-
     def _channel(self, id: str, *, to: str | None = None, joined: bool = True) -> Channel:
         channel = self.workspace.channels.get(id)
         if channel is None or (channel.private and BOT_USER not in channel.members):
             raise SlackError("channel_not_found", id)
         if to:
-            self._need({"channel": "channels", "group": "groups", "im": "im"}[channel.kind] + f":{to}")
+            self.workspace.need({"channel": "channels", "group": "groups", "im": "im"}[channel.kind] + f":{to}")
         if joined and BOT_USER not in channel.members:
             raise SlackError("not_in_channel", channel.name)
         return channel
@@ -167,16 +153,6 @@ class WebApi:
             raise SlackError(error)
         return message
 
-    def _check_images(self, blocks: list[Json], error: str) -> None:
-        for image in (part for part in parts(blocks) if "slack_file" in part):
-            file, faults = self.workspace.slack_file(image), self.workspace.faults
-            usable = file and not file.deleted and file.id not in self._uploading
-            if not (file and usable and file.content.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8"))):
-                raise SlackError(error, "invalid slack file")
-            if faults.charts_not_ready:
-                faults.charts_not_ready -= 1
-                raise SlackError(error, "invalid slack file", expected=True)
-
     def content(self, args: Json) -> Json:
         """The checked text, blocks and metadata of a message from the app."""
         if not (args.get("text") or args.get("blocks")):
@@ -187,7 +163,7 @@ class WebApi:
                 raise SlackError("invalid_blocks", *problems)
             if size(blocks) > LARGEST_BLOCKS:
                 raise SlackError("msg_blocks_too_long", f"{size(blocks)} characters")
-            self._check_images(blocks, "invalid_blocks")
+            self.workspace.check_images(blocks, "invalid_blocks")
             content["blocks"] = with_ids(blocks)
         match args.get("metadata"):
             case {"event_type": str(), "event_payload": dict()}:
@@ -291,7 +267,7 @@ class WebApi:
         return {"members": members} | more
 
     def _open_direct(self, args: Json) -> Json:
-        return {"channel": {"id": self.workspace.direct(self._user(args["users"])).id}}
+        return {"channel": {"id": self.workspace.direct(self.workspace.find_user(args["users"])).id}}
 
     def _conversations(self, args: Json) -> Json:
         kinds = {"public_channel": "channel", "private_channel": "group", "im": "im", "mpim": "mpim"}
@@ -317,70 +293,6 @@ class WebApi:
         self.workspace.changed()
         return {}
 
-    def checked_view(self, view: Json, surface: Surface = "modal") -> Json:
-        if problems := view_problems(view, surface):
-            raise SlackError("invalid_arguments", *problems)
-        self._check_images(view["blocks"], "invalid_arguments")
-        if any(part.get("type") == "file_input" for part in parts(view["blocks"])):
-            self._need("files:read")
-        return view
-
-    def stack(self, user: User, view: Json) -> View:
-        if len(user.modals) == 3:
-            raise SlackError("push_limit_reached")
-        id = new_id("V")
-        below = {"root_view_id": user.modals[0].id, "previous_view_id": user.modals[-1].id} if user.modals else {}
-        modal = self.workspace.views[id] = View(self.workspace, {"id": id, "root_view_id": id} | below, user)
-        user.modals.append(modal)
-        modal.draw(view)
-        return modal
-
-    def _exchange(self, trigger_id: str) -> User:
-        if trigger_id not in self._triggers:
-            raise SlackError("invalid_trigger_id")
-        trigger, self._triggers[trigger_id] = self._triggers[trigger_id], None
-        if trigger is None:
-            raise SlackError("exchanged_trigger_id")
-        if time.monotonic() > trigger[1]:
-            raise SlackError("expired_trigger_id")
-        return trigger[0]
-
-    def _open_view(self, args: Json) -> Json:
-        view, user = self.checked_view(args["view"]), self._exchange(args["trigger_id"])
-        user.modals.clear()
-        return {"view": self.stack(user, view).data}
-
-    def _push_view(self, args: Json) -> Json:
-        view, user = self.checked_view(args["view"]), self._exchange(args["trigger_id"])
-        if not user.modals:
-            raise SlackError("not_found", "there is no open modal to push onto")
-        return {"view": self.stack(user, view).data}
-
-    def _update_view(self, args: Json) -> Json:
-        views = self.workspace.views
-        if "external_id" in args:
-            views = {view.data.get("external_id", ""): view for view in views.values()}
-        shown = views.get(args.get("external_id") or args["view_id"])
-        if shown is None or (shown not in shown.owner.modals and shown is not shown.owner.home):
-            # A person may close a form at any moment.
-            raise SlackError("not_found", expected=shown is not None)
-        return self._redraw(shown, args, shown.data["type"])
-
-    def _publish_view(self, args: Json) -> Json:
-        if not self.workspace.manifest["features"].get("app_home", {}).get("home_tab_enabled"):
-            raise SlackError("not_enabled")
-        user = self._user(args["user_id"])
-        home = user.home or View(self.workspace, {"id": new_id("V")}, user)
-        answer = self._redraw(home, args, "home")
-        user.home = self.workspace.views[home.id] = home
-        return answer
-
-    def _redraw(self, shown: View, args: Json, surface: Surface) -> Json:
-        if "hash" in args and args["hash"] != shown.data.get("hash"):
-            raise SlackError("hash_conflict", expected=True)
-        shown.draw(self.checked_view(args["view"], surface))
-        return {"view": shown.data}
-
     def _file_info(self, args: Json) -> Json:
         file = self.workspace.files.get(args["file"])
         if file is None or file.deleted:
@@ -403,23 +315,23 @@ class WebApi:
         if int(args["length"]) < 1:
             raise SlackError("invalid_arguments", "length must be greater than 0")
         file = self.workspace.add_file(args["filename"], b"", BOT_USER)
-        self._uploading.add(file.id)
+        self.workspace.uploading.add(file.id)
         return {"file_id": file.id, "upload_url": f"{self.workspace.origin}/upload/{file.id}"}
 
     async def _receive_upload(self, request: web.Request) -> web.Response:
-        if request.match_info["id"] not in self._uploading:
+        if request.match_info["id"] not in self.workspace.uploading:
             raise web.HTTPNotFound
         self.workspace.files[request.match_info["id"]].content = await request.read()
         return web.Response(text="OK")
 
     def _complete_upload(self, args: Json) -> Json:
-        if not all(named["id"] in self._uploading for named in args["files"]):
+        if not all(named["id"] in self.workspace.uploading for named in args["files"]):
             raise SlackError("file_not_found")
         channel = self._channel(args["channel_id"]) if "channel_id" in args else None
         files = [self.workspace.files[named["id"]] for named in args["files"]]
         for file, named in zip(files, args["files"], strict=True):
             file.extra["title"] = named.get("title") or file.name
-            self._uploading.discard(file.id)
+            self.workspace.uploading.discard(file.id)
         if channel:
             # A file shared by an app may carry no bot id, so the harder case is the one that is played.
             share = {"user": BOT_USER, "subtype": "file_share", "text": args.get("initial_comment", "")}

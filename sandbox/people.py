@@ -122,7 +122,7 @@ class Person:
             raise LookupError(f"{command} is not a valid command.")
         payload = {"command": command, "text": words.as_sent(text.strip()), "team_id": TEAM, "api_app_id": APP}
         payload |= {"channel_id": channel.id, "channel_name": channel.name, "user_id": self.id}
-        payload |= {"user_name": self.user.payload()["name"], "trigger_id": self._api.trigger(self.user)}
+        payload |= {"user_name": self.user.payload()["name"], "trigger_id": self._api.views.trigger(self.user)}
         payload["response_url"] = self._api.response_url(self.user, channel)
         if answer := await self._delivery.ask("slash_commands", payload):
             try:
@@ -232,9 +232,9 @@ class Person:
                     raise SlackError("invalid_arguments", f"errors must name input blocks: {answer.get('errors')}")
                 return dict(answer["errors"])
             case "update":
-                view.draw(self._api.checked_view(answer["view"]))
+                view.draw(self._api.views.checked(answer["view"]))
             case "push":
-                self._api.stack(self.user, self._api.checked_view(answer["view"]))
+                self._api.views.stack(self.user, self._api.views.checked(answer["view"]))
             case "clear":
                 self.user.modals.clear()
             case _:
@@ -258,7 +258,7 @@ class Person:
         handle = self.user.payload()["name"]
         user = {"id": self.id, "username": handle, "name": handle, "team_id": self.user.team}
         sender = {"user": user, "team": {"id": TEAM, "domain": "sandbox"}, "is_enterprise_install": False}
-        return {"type": kind, "api_app_id": APP, "trigger_id": self._api.trigger(self.user), **sender}
+        return {"type": kind, "api_app_id": APP, "trigger_id": self._api.views.trigger(self.user), **sender}
 
     def _begin(self, *, in_modal: bool = False) -> None:
         """Nobody can reach the rest of Slack without closing a modal first."""

@@ -17,7 +17,7 @@ from urllib.parse import quote
 
 from sandbox import words
 from sandbox.blockkit import Json, controls, parts
-from sandbox.faults import Faults
+from sandbox.faults import Faults, SlackError
 
 T = TypeVar("T")
 TEAM, OTHER_TEAM, APP, BOT, BOT_USER = "T0SANDBOX", "T0OUTSIDE", "A0SANDBOX", "B0SANDBOX", "U0BOT"
@@ -285,6 +285,7 @@ class Workspace:
         # By ts, which is unique across channels here.
         self.messages: dict[str, Message] = {}
         self.files: dict[str, File] = {}
+        self.uploading: set[str] = set()
         self.views: dict[str, View] = {}
         self.version = 0
         self._recent: deque[Message] = deque(maxlen=12)
@@ -294,6 +295,25 @@ class Workspace:
     def name(self, id: str) -> str:
         named = self.users.get(id) or self.channels.get(id)
         return named.name if named else id
+
+    def need(self, scope: str | None) -> None:
+        if scope and scope not in self.scopes:
+            raise SlackError("missing_scope", scope)
+
+    def find_user(self, id: str) -> User:
+        if id not in self.users:
+            raise SlackError("user_not_found", id)
+        return self.users[id]
+
+    def check_images(self, blocks: list[Json], error: str) -> None:
+        for image in (part for part in parts(blocks) if "slack_file" in part):
+            file, faults = self.slack_file(image), self.faults
+            usable = file and not file.deleted and file.id not in self.uploading
+            if not (file and usable and file.content.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8"))):
+                raise SlackError(error, "invalid slack file")
+            if faults.charts_not_ready:
+                faults.charts_not_ready -= 1
+                raise SlackError(error, "invalid slack file", expected=True)
 
     def next_ts(self) -> str:
         self._microseconds = max(self._microseconds + 1, time.time_ns() // 1000)

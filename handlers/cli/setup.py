@@ -67,7 +67,10 @@ async def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if args.request_url and not re.fullmatch(r"https://[^/\s]+(/\S*)?/slack/events", args.request_url):
         raise Refusal("The request URL must look like https://bot.example.com/slack/events.")
-    saved = dotenv_values(ENV_FILE)
+    try:
+        saved = dotenv_values(ENV_FILE)
+    except UnicodeDecodeError:
+        raise Refusal(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8, and run this again.") from None
     prefix = (saved.get(PREFIX) or "") if args.command_prefix is None else args.command_prefix
     app = manifest(prefix=prefix, request_url=args.request_url)
     if args.manifest:

@@ -3,7 +3,7 @@
 import datetime as dt
 from decimal import Decimal
 
-from bot.domain.document import Document, Line
+from bot.domain.document import Document, DocumentKind, Line, Tax
 from handlers.demo.papers import invoice_pdf
 from handlers.demo.stage import COMPANY, CURRENCY, Stage
 from sandbox.tour import Chapter, Step
@@ -16,6 +16,34 @@ NOTE = "Express delivery, fine up to ₹10,000."
 
 def chapters(stage: Stage) -> list[Chapter]:
     return [_asks_once(stage), _is_taught(stage), _is_not_fooled(stage)]
+
+
+def samples(stage: Stage) -> dict[str, bytes]:
+    """Papers to try outside the tour."""
+    usual = Document(buyer=COMPANY, date=stage.today, terms_days=30, currency=CURRENCY)
+    cartons = Line(item="Corrugated carton, 5 ply", quantity=Decimal(1200), unit_price=Decimal("42.50"))
+    tape = Line(item="Packing tape, 48 mm", quantity=Decimal(150), unit_price=Decimal(60))
+    gst = tuple(Tax(name=name, percent=Decimal(9), amount=Decimal(5400)) for name in ("CGST", "SGST"))
+    with_gst = usual.but(
+        vendor="Sunrise Packaging", number="SP-4412", lines=(cartons, tape), taxes=gst, total=Decimal(70_800)
+    )
+    gauge = Line(item="Dial gauge, 0.01 mm", quantity=Decimal(12), unit_price=Decimal(85))
+    documents = {
+        "with-gst.pdf": with_gst,
+        "wrong-total.pdf": with_gst.but(number="SP-4413", total=Decimal(78_000)),
+        "credit-note.pdf": usual.but(
+            kind=DocumentKind.CREDIT_NOTE,
+            vendor="Sunrise Packaging",
+            number="CN-0087",
+            terms_days=None,
+            lines=(tape,),
+            total=tape.net,
+        ),
+        "in-euros.pdf": usual.but(
+            vendor="Brandt Messtechnik GmbH", number="RE-20931", currency="EUR", lines=(gauge,), total=gauge.net
+        ),
+    }
+    return {name: invoice_pdf(document) for name, document in documents.items()}
 
 
 def _invoice(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.domain.base import Refusal
 from bot.memory.folder import try_lock
-from handlers.demo import invoice_tour
+from handlers.demo import invoice_tour, sourcing_tour
 from handlers.demo.stage import Stage
 from handlers.settings import Settings
 from handlers.slack.bot import running
@@ -28,19 +28,29 @@ PATIENCE = 15
 @asynccontextmanager
 async def showing(folder: Path, *, port: int, fresh: bool) -> AsyncIterator[Sandbox]:
     with _claimed(folder, fresh=fresh) as first_day:
+        _hide_from_bolt()
         slack = Sandbox(manifest(), port=port, patience=PATIENCE)
         stage = Stage(slack, first_day)
-        page = Page(slack, chapters=invoice_tour.chapters(stage))
+        chapters = [*invoice_tour.chapters(stage), *sourcing_tour.chapters(stage)]
+        page = Page(slack, chapters=chapters, samples=invoice_tour.samples(stage))
         async with kept_in(folder / "slack", page.tour), slack, running(_settings(folder, slack)) as hub:
             await slack.connected()
             await stage.set_up(hub.desk)
             yield slack
 
 
-def _settings(folder: Path, slack: Sandbox) -> Settings:
-    """Of the environment, only Groq's settings count. Bolt would read Slack's by itself, so they are taken away."""
+def _hide_from_bolt() -> None:
+    """Bolt reads Slack's variables by itself, and sends even loopback calls to HTTPS_PROXY, whatever NO_PROXY says."""
     for name in [name for name in os.environ if name.startswith("SLACK_")]:
         del os.environ[name]
+    # Groq's client and the model's download also know the proxy by this name, and Bolt does not.
+    for name in ("http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY"):
+        if proxy := os.environ.pop(name, ""):
+            os.environ["ALL_PROXY"] = proxy
+
+
+def _settings(folder: Path, slack: Sandbox) -> Settings:
+    """Of the environment, only Groq's settings count."""
     groq = {name.lower(): os.environ.get(name) for name in ("GROQ_API_KEY", "GROQ_MODEL", "GROQ_BASE_URL")}
     ours = {"slack_api_url": slack.api_url, "slack_bot_token": slack.bot_token, "slack_app_token": slack.app_token}
     return Settings.model_validate({"home": folder} | ours | {name: value for name, value in groq.items() if value})

@@ -126,13 +126,13 @@ async def test_an_error_on_a_block_that_is_no_input_is_refused(slack, bot, ana, 
 
 
 async def test_a_trigger_works_once_and_not_for_long(slack, client, ana):
-    trigger = slack.api.trigger(ana.user)
+    trigger = slack.api.views.trigger(ana.user)
     await client.views_open(trigger_id=trigger, view=modal())
     with pytest.raises(SlackApiError, match="exchanged_trigger_id"):
         await client.views_open(trigger_id=trigger, view=modal())
     slack.delivery.patience = -1
     with pytest.raises(SlackApiError, match="expired_trigger_id"):
-        await client.views_open(trigger_id=slack.api.trigger(ana.user), view=modal())
+        await client.views_open(trigger_id=slack.api.views.trigger(ana.user), view=modal())
 
 
 async def test_a_command_is_answered_privately_or_fails_in_front_of_its_user(slack, bot, ana, channel):
