@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -18,7 +17,7 @@ from bot.domain.money import Money
 from bot.domain.outcome import Outcome
 from bot.domain.rule import Terms
 from bot.domain.vendor import account_key
-from bot.parsing.amounts import currency_in, parse_amount
+from bot.review.notes import Limit, figures
 
 log = logging.getLogger(__name__)
 
@@ -57,13 +56,8 @@ conditions: any other condition in the note, in the note's own words ("for expre
 "They re-send bills with a suffix, never pay those": reissue, reject.
 "OK this time, we were in a hurry": null."""
 
-# A figure with its unit. One glued to a letter or a hyphen is part of a reference, such as PO-4188.
-_FIGURE = re.compile(
-    r"(?:(?<=rs)|(?<=inr)|(?<![\w/-]))(?<!\d[.,])"
-    r"(?P<digits>\d(?:[\d,.']*\d)?(?: ?(?:k|lakhs?|lacs?|crores?|million)\b)?)"
-    r"(?P<percent> ?(?:%|per ?cent\b|pct\b))?",
-    re.IGNORECASE,
-)
+# The digits of PO-4188 are no limit.
+_REFERENCE = re.compile(r"\b[A-Za-z]+[-/#]\d[\w/-]*")
 
 
 class Opinion(Value):
@@ -185,34 +179,28 @@ def _terms(stated: StatedRule, kind: FindingKind, outcome: Outcome, note: str, c
         raise Refusal("A rule may not approve a re-issue.")
     if stated.percent and kind not in PROPORTIONAL:
         raise Refusal("This exception is not measured as a percentage.")
-    if stated.amount and currency_in(note) not in (None, currency):
-        raise Refusal("The note's limit is in another currency.")
-    percent = _limit(stated.percent, note, percent=True)
-    figure = _limit(stated.amount, note, percent=False)
-    amount = None if figure is None else Money(amount=figure, currency=currency)
+    limit = _limit(stated, note, currency)
     conditions = (as_text(condition, LONGEST_CONDITION) for condition in stated.conditions[:MOST_CONDITIONS])
     terms = Terms(kind=kind, outcome=outcome, unchecked=tuple(filter(None, conditions)))
     if outcome is Outcome.APPROVE:
-        return terms.but(max_percent=percent, max_amount=amount)
-    return terms.but(above_percent=percent, above_amount=amount)
+        return terms.but(max_percent=limit.percent, max_amount=limit.amount)
+    return terms.but(above_percent=limit.percent, above_amount=limit.amount)
 
 
-def _limit(quoted: str | None, note: str, *, percent: bool) -> Decimal | None:
-    """The figure that the model quoted, provided that the note has it, and in the same unit."""
-    if not quoted:
-        return None
-    claimed = [value for value, _ in _figures(quoted)]
-    if len(claimed) != 1 or (claimed[0], percent) not in _figures(note):
+def _limit(stated: StatedRule, note: str, currency: str) -> Limit:
+    """The figures that the model quoted, provided that the note has each of them, in the same unit."""
+    percent, amount = _quoted(stated.percent, currency), _quoted(stated.amount, currency)
+    limit = Limit(percent, None if amount is None else Money(amount=amount, currency=currency))
+    written = figures(_REFERENCE.sub(" ", note), currency)
+    if any(part and part not in written for part in (Limit(percent=limit.percent), Limit(amount=limit.amount))):
         raise Refusal("The model named a limit that is not in the note.")
-    return claimed[0]
+    return limit
 
 
-def _figures(text: str) -> list[tuple[Decimal, bool]]:
-    """Each figure, and whether it is a percentage."""
-    figures = []
-    for figure in _FIGURE.finditer(text):
-        with suppress(Refusal):
-            # A limit on money has no thousandths, so "10.000" is ten thousand, as "10,000" is.
-            mark = "," if "." in figure["digits"] and not figure["percent"] else "."
-            figures.append((parse_amount(figure["digits"], decimal_mark=mark), bool(figure["percent"])))
-    return figures
+def _quoted(words: str | None, currency: str) -> Decimal | None:
+    if not words:
+        return None
+    found = figures(words, currency)
+    if len(found) != 1:
+        raise Refusal("The model's limit is not one figure in the bill's currency.")
+    return found[0].amount.amount if found[0].amount else found[0].percent
