@@ -12,6 +12,9 @@ from bot.domain.rule import Rule
 
 # A discount this near its last day is about to lapse. Three days reach from a Friday to the Monday.
 SOON = dt.timedelta(days=3)
+# How many bills are named on a page of a queue, and in each lesser list.
+PAGE = 8
+FEW = 5
 
 
 def pay_by(document: Document) -> dt.date | None:
