@@ -123,7 +123,7 @@ def cut_off_form(today: dt.date) -> Block:
     )
 
 
-def cut_off_message(cut_off: CutOff) -> Message:
+def cut_off_message(cut_off: CutOff, books_id: str) -> Message:
     title = f"Cut-off · end of {day(cut_off.date)}"
     if cut_off.differences:
         verdict = rich(bold("🚨 It does not tie out. "), " ".join(some(cut_off.differences, MOST_LISTED)))
@@ -133,7 +133,8 @@ def cut_off_message(cut_off: CutOff) -> Message:
         "Bills are gross. Goods not invoiced are at the order's prices, before tax. The file lists each one."
     )
     return Message(
-        title, [header(title), *fields(cut_off.lines.items()), verdict, *_overturned(cut_off.overturned, None), note]
+        title,
+        [header(title), *fields(cut_off.lines.items()), verdict, *_overturned(cut_off.overturned, books_id), note],
     )
 
 
@@ -165,7 +166,7 @@ def _overturned(mentions: Sequence[Mention], books_id: str | None) -> list[Block
         done = button("Put right", Id.EXPORT_PUT_RIGHT, Ref(books_id, one.id), confirm=sure) if books_id else None
         blocks.append(section(clip(f"{one.title}\n{one.remark}", 400), done))
     more = len(mentions) - MOST_LISTED
-    return [*blocks, *([context(f"And {more:,} more: the cut-off list has them all.")] if more > 0 else [])]
+    return [*blocks, *([context(f"And {more:,} more: today's cut-off file has them all.")] if more > 0 else [])]
 
 
 def _not_in_it(report: ExportReport) -> list[Block]:

@@ -24,7 +24,7 @@ def import_form(subject: str) -> Block:
     inputs = [
         select("subject", "What the file lists", subjects, subject, radio=True),
         file_input("file", "File", hint="CSV or XLSX, as your accounting tool exports it."),
-        context("I will send you a preview. Nothing is imported until you accept it."),
+        context("I will send you a preview in a direct message. Nothing is imported until you accept it."),
     ]
     return modal("Import", inputs, form=Id.IMPORT_FILE, submit="Preview")
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from bot.domain.audit import Entry, Event
-from bot.domain.bill import Bill, Origin, PastBill, Status
+from bot.domain.bill import Bill, Origin, Status
 from bot.domain.document import DocumentKind
 from bot.domain.keys import order_key
 from bot.domain.ledger import DEFAULTS, Batch, Codes, Exported, Import, VendorCodes
@@ -117,9 +117,11 @@ async def open_orders(tx: Tx, order_keys: Collection[str]) -> set[str]:
     return set((await tx.execute(tx.bills.select(_bills.order_key).where(waiting))).scalars()).intersection(order_keys)
 
 
-async def submitted_with_stems(tx: Tx, stems: Collection[str]) -> list[PastBill]:
-    query = tx.bills.select(_bills.summary).where(_bills.number_stem.in_(stems), _bills.origin != Origin.IMPORT.value)
-    return [PastBill.model_validate_json(summary) for summary in (await tx.execute(query)).scalars()]
+async def approved_here(tx: Tx, vendor_ids: Collection[str], stems: Collection[str]) -> tuple[Bill, ...]:
+    """Bills that were submitted and approved, rather than imported."""
+    # The concatenations keep the planner on the index of numbers.
+    mine = ((_bills.vendor_id + "").in_(vendor_ids), _bills.status + "" == Status.APPROVED.value)
+    return await tx.bills.where(_bills.number_stem.in_(stems), _bills.origin != Origin.IMPORT.value, *mine)
 
 
 async def unexported(tx: Tx, through: dt.date | None) -> list[str]:

@@ -253,7 +253,8 @@ class Batch(Value):
 
     @property
     def file_name(self) -> str:
-        return f"{self.name}-{self.format}.{'xml' if self.format is Format.TALLY else 'csv'}"
+        tool = "" if self.format is Format.CSV else f"-{self.format}"
+        return f"{self.name}{tool}.{'xml' if self.format is Format.TALLY else 'csv'}"
 
 
 class Booked(Value):
@@ -264,11 +265,11 @@ class Booked(Value):
     amount: Money | None
 
     @classmethod
-    def of(cls, document: Document, status: Status) -> "Booked | None":
+    def of(cls, bill: Bill) -> "Booked | None":
         """What it ought to hold: nothing, unless the bill is approved."""
-        if status is not Status.APPROVED:
+        if bill.status is not Status.APPROVED:
             return None
-        return cls(vendor=document.vendor, number=document.number, amount=payable(document))
+        return cls(vendor=bill.document.vendor, number=bill.document.number, amount=payable(bill.document))
 
 
 class Exported(Value):
@@ -290,9 +291,10 @@ class Exported(Value):
         return cls(id=bill.id, batch=batch.name, date=date, sent=sent, booked=sent, agreed=PastBill.of(bill))
 
     def agreeing_with(self, bill: Bill) -> "Exported":
-        return self.but(booked=Booked.of(bill.document, bill.status), agreed=PastBill.of(bill))
+        return self.but(booked=Booked.of(bill), agreed=PastBill.of(bill))
 
-    def change(self, document: Document, status: Status) -> str:
+    def change(self, bill: Bill) -> str:
+        document, status = bill.document, bill.status
         now = f"approved as {document.number}, {payable(document)}, from {document.vendor}"
         states = {Status.APPROVED: now, Status.REJECTED: "rejected", Status.HELD: "held"}
         return f"Exported in {self.batch} at {self.sent.amount}; now {states.get(status, 'back in review')}."
@@ -333,16 +335,14 @@ class CutOff(Value):
     bills: dict[Standing, tuple[Mention, ...]]
     # Why the lists do not add up to those two. Empty when they tie out.
     differences: tuple[str, ...] = ()
+    # Overturned after export, on whatever day, and not yet put right in the accounting system.
+    overturned: tuple[Mention, ...] = ()
     not_invoiced: tuple[Mention, ...] = ()
     # Dated on or before the cut-off but received after it, and not rejected.
     arrived_later: tuple[Mention, ...] = ()
 
     def count(self, standing: Standing) -> Count:
         return Count.of(bill.amount for bill in self.bills[standing])
-
-    @property
-    def overturned(self) -> tuple[Mention, ...]:
-        return self.bills[Standing.OVERTURNED]
 
     @property
     def accruals(self) -> dict[str, tuple[Mention, ...]]:
@@ -352,7 +352,12 @@ class CutOff(Value):
     @property
     def lines(self) -> dict[str, str]:
         """The whole list in a few lines, for a screen."""
-        lines = {standing.value: str(self.count(standing)) for standing in Standing if self.bills[standing]}
+        always = (Standing.OPEN, Standing.HELD, Standing.APPROVED)
+        lines = {
+            standing.value: str(self.count(standing))
+            for standing in Standing
+            if standing in always or self.bills[standing]
+        }
         lines["All bills received"] = str(self.received)
         for (name, mentions), noun in zip(self.accruals.items(), ("order", "bill"), strict=True):
             lines[name] = Count.of(mention.amount for mention in mentions).worded(noun)

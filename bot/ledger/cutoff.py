@@ -4,7 +4,8 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from bot.domain.bill import Bill, Status
+from bot.domain.audit import Entry
+from bot.domain.bill import Bill, PastBill, Status
 from bot.domain.document import Document, DocumentKind
 from bot.domain.ledger import Booked, Count, CutOff, Exported, Mention, Standing, payable
 from bot.domain.money import Money
@@ -12,7 +13,7 @@ from bot.domain.vendor import Order, Receipt
 from bot.ledger.formats import spreadsheet
 from bot.review.tally import Tally
 
-STANDINGS = {
+_STANDINGS = {
     Status.RECEIVED: Standing.OPEN,
     Status.REVIEW: Standing.OPEN,
     Status.HELD: Standing.HELD,
@@ -38,10 +39,20 @@ def mention(bill: Bill, remark: str = "") -> Mention:
 def placed(bill: Bill, export: Exported | None) -> tuple[Standing, Mention]:
     """The list that a bill belongs on, given the bill as it then stood and its export if there had been one."""
     if export is None:
-        return STANDINGS[bill.status], mention(bill)
-    if Booked.of(bill.document, bill.status) == export.sent:
+        return _STANDINGS[bill.status], mention(bill)
+    if Booked.of(bill) == export.sent:
         return Standing.EXPORTED, mention(bill, export.batch)
-    return Standing.OVERTURNED, mention(bill, export.change(bill.document, bill.status))
+    return Standing.OVERTURNED, mention(bill, export.change(bill))
+
+
+def disagreement(bill: Bill, entry: Entry) -> str:
+    """How a bill's record differs from the last thing that was logged of it, as only tampering should make it."""
+    logged = PastBill.model_validate(entry.detail["bill"])
+    if _STANDINGS.get(logged.status) is not _STANDINGS.get(bill.status):
+        return f"The audit log leaves {bill.title} {logged.status}, but the record has it {bill.status}."
+    if logged.total != bill.document.gross:
+        return f"The audit log has {bill.title} at {logged.total}, but the record has {bill.document.gross}."
+    return ""
 
 
 def not_invoiced(order: Order, vendor: str, receipts: Sequence[Receipt], bills: Sequence[Document]) -> Mention | None:

@@ -99,7 +99,7 @@ async def _cut_off(db: Database, books_id: str, args: argparse.Namespace) -> int
     result = await cut_off(db, books_id, parse_date(args.date), operator())
     print(f"At the end of {result.date}", *(f"  {name:<36} {count}" for name, count in result.lines.items()), sep="\n")
     print("\n".join(f"DOES NOT TIE OUT. {text}" for text in result.differences) or result.TIES_OUT)
-    _list("EXPORTED, THEN OVERTURNED", result.overturned)
+    _warn(result.overturned)
     save(cutoff.written(result), args.out, cutoff.file_name(result.date))
     return 1 if result.differences else 0
 

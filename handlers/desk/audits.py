@@ -12,6 +12,7 @@ from bot.domain.decision import Decision, Verdict
 from bot.domain.keys import name_key, number_stem, same_number
 from bot.domain.policy import Authority, Books, Person, Policy
 from bot.domain.rule import Rule, RuleState
+from bot.ledger.cutoff import disagreement
 from handlers.desk.imports import require_bookkeeper
 from storage import ledger
 from storage.database import Database
@@ -51,6 +52,10 @@ class Case:
     original: bytes | None
 
     @property
+    def agrees_with_log(self) -> bool:
+        return not self.steps or not disagreement(self.bill, self.steps[-1].entry)
+
+    @property
     def original_is_intact(self) -> bool:
         """Against the hash that was logged when the bill came in, not the one that it is filed under."""
         logged = next((step.entry.detail.get("bill") for step in self.steps), None)
@@ -69,6 +74,7 @@ class Pack:
     cases: tuple[Case, ...]
     policies: tuple[tuple[Entry, Policy], ...]
     changes: tuple[Entry, ...]
+    vendors: dict[str, str]
 
 
 async def verify(db: Database, books_id: str, by: Person, earlier: str = "") -> Seal:
@@ -143,7 +149,8 @@ async def _pack(tx: Tx, subject: str, bill_ids: Sequence[str], changes: Sequence
     }
     in_order = tuple(policies[version] for version in sorted(policies))
     seal = Seal(tx.audit.length, tx.audit.head)
-    return Pack(tx.books, subject, by, tx.now, seal, await _fault(tx), tuple(cases), in_order, tuple(changes))
+    fault, vendors = await _fault(tx), await tx.vendors.names()
+    return Pack(tx.books, subject, by, tx.now, seal, fault, tuple(cases), in_order, tuple(changes), vendors)
 
 
 async def _fault(tx: Tx) -> str:

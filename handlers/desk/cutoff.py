@@ -10,7 +10,8 @@ from bot.domain.document import Document
 from bot.domain.keys import order_key
 from bot.domain.ledger import Count, CutOff, Mention, Standing, payable
 from bot.domain.policy import Person
-from bot.ledger.cutoff import STANDINGS, differences, mention, not_invoiced, placed
+from bot.ledger.cutoff import differences, disagreement, mention, not_invoiced, placed
+from handlers.desk.exports import overturned
 from handlers.desk.imports import require_bookkeeper
 from storage import ledger
 from storage.database import Database
@@ -32,15 +33,15 @@ async def cut_off(db: Database, books_id: str, date: dt.date, by: Person) -> Cut
             received += Count.of(payable(bill.document) for bill in bills)
             sent += Count.of(export.sent.amount for export in exports.values())
             for bill in bills:
-                status = logged[bill.id].status if bill.id in logged else None
-                if status is None:
+                entry = logged.get(bill.id)
+                if entry is None:
                     faults.append(f"The audit log says nothing of {bill.title} by then.")
                     continue
-                if bill.id not in moved_on and STANDINGS[status] is not STANDINGS[bill.status]:
-                    faults.append(f"The audit log leaves {bill.title} {status}, but the record has it {bill.status}.")
-                standing, listed = placed(bill.but(status=status), exports.get(bill.id))
+                then = bill.but(status=entry.status)
+                faults += filter(None, [disagreement(then if bill.id in moved_on else bill, entry)])
+                standing, listed = placed(then, exports.get(bill.id))
                 lists[standing].append(listed)
-                if bill.document.po_number and status not in (Status.REJECTED, Status.SET_ASIDE):
+                if bill.document.po_number and then.status not in (Status.REJECTED, Status.SET_ASIDE):
                     on_orders[order_key(bill.document.po_number)].append(bill)
         batches = [batch.count for batch in await ledger.Batches(tx).where() if batch.at.date() <= date]
         result = CutOff(
@@ -48,6 +49,7 @@ async def cut_off(db: Database, books_id: str, date: dt.date, by: Person) -> Cut
             received=received,
             batched=sum(batches, Count()),
             bills={standing: tuple(bills) for standing, bills in lists.items()},
+            overturned=await overturned(tx),
             not_invoiced=await _not_invoiced(tx, date, on_orders),
             arrived_later=tuple(_arrived_later(bill) for bill in await ledger.arrived_after(tx, date)),
         )

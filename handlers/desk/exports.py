@@ -90,9 +90,9 @@ async def batches(db: Database, books_id: str, by: Person) -> list[Batch]:
 async def overturned(tx: Tx, batch: str | None = None) -> tuple[Mention, ...]:
     """Exported bills that the accounting system is not known to have as they now stand."""
     return tuple(
-        mention(bill, export.change(bill.document, bill.status))
+        mention(bill, export.change(bill))
         for export, bill in await ledger.Exports(tx).touched()
-        if export.booked != Booked.of(bill.document, bill.status) and batch in (None, export.batch)
+        if export.booked != Booked.of(bill) and batch in (None, export.batch)
     )
 
 
@@ -101,10 +101,10 @@ async def put_right(db: Database, books_id: str, bill_id: str, by: Person) -> Bi
     async with acting(db, books_id, by, "mark an overturned export as put right", bill_id) as tx:
         require_bookkeeper(tx.policy, by)
         bill, export = await tx.bills.require(bill_id), await ledger.Exports(tx).get(bill_id)
-        if export is None or export.booked == Booked.of(bill.document, bill.status):
+        if export is None or export.booked == Booked.of(bill):
             raise Refusal(f"The accounting system is already taken to agree with {bill.title}.")
         await ledger.Exports(tx).put(export.agreeing_with(bill))
-        text = f"Put {bill.title} right in the accounting system. {export.change(bill.document, bill.status)}"
+        text = f"Put {bill.title} right in the accounting system. {export.change(bill)}"
         tx.audit.add(Event.EXPORT, text, by=by, bill=bill)
         return bill
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.domain.audit import Event
-from bot.domain.bill import Bill, Origin, PastBill, Status
+from bot.domain.bill import Bill, Origin, Status
 from bot.domain.document import Document
 from bot.domain.keys import number_key, number_stem, same_number
 from bot.domain.ledger import Codes, counted
@@ -40,12 +40,14 @@ class BillLoader(Loader[BillRecord]):
             if not self.repeats(row, bill.id):
                 bills[bill.id] = bill, record
         known = {bill.id: bill for bill in await tx.bills.many(bills)}
-        submitted = await _submitted(tx, [record.document for _, record in bills.values()])
+        approved = await _approved_here(tx, [bill for bill, _ in bills.values()])
         added, changed = [], []
         for bill, record in bills.values():
             old = known.get(bill.id)
             # A bill that went out in an export comes back in the accounting system's next one.
-            if any(_is_same(bill.document, other) for other in submitted.get(bill.vendor_id, ())):
+            if own := approved.get(bill.id):
+                if own.batch is None:
+                    self.remark("Approved here and already in this file, so an export would enter it twice", own.title)
                 self.counts["unchanged"] += 1
                 continue
             bill = _brought_up_to_date(old, bill.document) if old else bill
@@ -126,19 +128,20 @@ def _brought_up_to_date(old: Bill, stated: Document) -> Bill:
     return old.but(document=old.document.but(**{key: value for key, value in stated if not getattr(old.document, key)}))
 
 
-async def _submitted(tx: Tx, documents: Sequence[Document]) -> dict[str | None, list[PastBill]]:
-    stems = {number_stem(document.number) for document in documents if document.number}
+async def _approved_here(tx: Tx, bills: Sequence[Bill]) -> dict[str, Bill]:
+    """Each past bill as it was approved here, if it was. One that still waits is a duplicate of the past one."""
+    stems = {bill.id: number_stem(bill.document.number) for bill in bills if bill.document.number}
     by_vendor = defaultdict(list)
-    for bill in await ledger.submitted_with_stems(tx, stems):
-        # A copy that was rejected does not stand for the one that was paid.
-        if bill.status not in (Status.REJECTED, Status.SET_ASIDE):
-            by_vendor[bill.vendor_id].append(bill)
-    return by_vendor
+    for own in await ledger.approved_here(tx, {bill.vendor_id or "" for bill in bills}, set(stems.values())):
+        by_vendor[own.vendor_id].append(own)
+    return {
+        bill.id: own for bill in bills for own in by_vendor[bill.vendor_id] if _is_same(bill.document, own.document)
+    }
 
 
-def _is_same(document: Document, other: PastBill) -> bool:
-    alike = document.kind is other.kind and (document.date == other.date or document.gross == other.total)
-    return alike and same_number(document.number or "", other.number or "")
+def _is_same(one: Document, other: Document) -> bool:
+    alike = one.kind is other.kind and other.date in (one.date, None)
+    return alike and same_number(one.number or "", other.number or "")
 
 
 def _memory_id(vendor_id: str) -> str:

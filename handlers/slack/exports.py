@@ -124,7 +124,7 @@ def _cut_off(hub: Hub) -> None:
     @_sender(hub, SEND_CUT_OFF)
     async def send(books_id: str, by: Person, date: str) -> Parcel:
         result = await cut_off(hub.desk.db, books_id, dt.date.fromisoformat(date), by)
-        return blocks.cut_off_message(result), (cutoff.file_name(result.date), cutoff.written(result))
+        return blocks.cut_off_message(result, books_id), (cutoff.file_name(result.date), cutoff.written(result))
 
 
 def _audit(hub: Hub) -> None:

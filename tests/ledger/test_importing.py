@@ -176,13 +176,14 @@ async def test_an_import_beyond_a_persons_role_is_refused_and_logged(books, subj
     assert await books.bills() == {}
 
 
-async def test_a_bill_that_was_submitted_here_is_not_imported_as_history_too(books):
+@pytest.mark.parametrize(("status", "new"), [(Status.APPROVED, 3), (Status.REVIEW, 4)])
+async def test_a_bill_approved_here_is_not_history_too_but_one_that_waits_gets_its_duplicate(books, status, new):
     document = Document(vendor="Alder Office", number="a 001", date=dt.date(2026, 1, 5), currency="USD", total=480)
     async with books.db.write(books.id) as tx:
-        await enter_bill(tx, document, Submission(key="upload"), Origin.FILE)
+        await tx.bills.put((await enter_bill(tx, document, Submission(key="upload"), Origin.FILE)).but(status=status))
     report = await books.imports("bills", attest=True)
-    assert (report.new, report.unchanged) == (3, 1)
-    assert (await books.bills())[480].status is Status.RECEIVED
+    assert (report.new, report.unchanged) == (new, 4 - new)
+    assert ("would enter it twice: a 001" in report.notes[-1]) is (status is Status.APPROVED)
 
 
 async def test_rows_that_the_books_contradict_are_named(books):
