@@ -115,6 +115,9 @@ def _contents(data: bytes, *, ocr: bool) -> tuple[list[Page], list[bytes], bool]
     """The pages, the attachments, and whether a page of text is mostly a picture."""
     if format_of(data) is Format.IMAGE:
         if not ocr:
+            from bot.reading import images
+
+            images.check(data)
             raise NeedsOcr
         return _scanned(data), [], False
     with pdf.opened(data) as document:

@@ -1,7 +1,8 @@
 """Photos and scans as pixels, and the picture that shows where a value stands."""
 
 import io
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from PIL import Image, ImageDraw, ImageOps, UnidentifiedImageError
 
@@ -19,27 +20,49 @@ FORMATS = [name for name in ("PNG", "JPEG", "TIFF", "WEBP", "HEIF") if name in I
 Image.MAX_IMAGE_PIXELS = None
 
 
-def frames(data: bytes, longest_side: int) -> list[Image.Image]:
-    """Each page of an image file, the way up that the camera recorded, on white, and no larger than needed."""
+@contextmanager
+def _opened(data: bytes) -> Iterator[tuple[Image.Image, int]]:
+    """The image and its number of pages."""
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
             count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
             if count > MAX_SCANNED_PAGES:
                 raise Refusal(f"This scan has {count} pages, and the limit is {MAX_SCANNED_PAGES}.")
-            return [_frame(image, index, longest_side) for index in range(count)]
+            yield image, count
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         if isinstance(error, UnidentifiedImageError) and data[4:8] == b"ftyp" and "HEIF" not in FORMATS:
             raise Refusal("HEIC photos cannot be read here (the heic extra is missing). Send a JPEG or PDF.") from error
         raise Refusal("This image is truncated or damaged. Save or photograph it again.") from error
 
 
-def _frame(image: Image.Image, index: int, longest_side: int) -> Image.Image:
-    image.seek(index)
+def check(data: bytes) -> None:
+    """Refuse a bad image at once, before it joins the queue for OCR."""
+    with _opened(data) as (image, _):
+        _check_pixels(image)
+        if image.format == "JPEG":
+            image.draft("L", (64, 64))
+            image.load()
+        else:
+            image.verify()
+
+
+def frames(data: bytes, longest_side: int) -> list[Image.Image]:
+    """Each page of an image file, the way up that the camera recorded, on white, and no larger than needed."""
+    with _opened(data) as (image, count):
+        return [_frame(image, index, longest_side) for index in range(count)]
+
+
+def _check_pixels(image: Image.Image) -> None:
     if image.width * image.height > MAX_PIXELS:
         raise Refusal(
             f"This image is {image.width} × {image.height}, over the limit of {MAX_PIXELS // 10**6} megapixels."
         )
-    image.draft("RGB", (longest_side // 2, longest_side))
+
+
+def _frame(image: Image.Image, index: int, longest_side: int) -> Image.Image:
+    image.seek(index)
+    _check_pixels(image)
+    image.draft("RGB", (longest_side * 3 // 4,) * 2)
     frame = ImageOps.exif_transpose(image)
     if frame.has_transparency_data:
         frame = Image.alpha_composite(Image.new("RGBA", frame.size, "white"), frame.convert("RGBA"))

@@ -31,9 +31,10 @@ class Workers:
         request = pickle.dumps((job, arguments))
         async with self._free:
             # A worker may have died while idle, or been killed for no fault of this file: it gets a second try.
-            for _ in range(2):
+            for again in (False, True):
                 with suppress(asyncio.IncompleteReadError, ConnectionError):
-                    outcome = await self._ask(self._idle.pop() if self._idle else await self._start(), request)
+                    process = self._idle.pop() if self._idle and not again else await self._start()
+                    outcome = await self._ask(process, request)
                     break
             else:
                 raise Refusal("This file crashed the reader. It may be damaged: export or scan it again.")

@@ -14,6 +14,9 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from bot.domain.document import ReadingHints
+from bot.reading import files
+
 pdfmetrics.registerFont(TTFont("Sans", str(Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf")))
 LAYOUTS = Path(__file__).parent / "layouts"
 
@@ -89,3 +92,13 @@ def told(document, name):
 
 def _plain(number):
     return "?" if number is None else f"{number.normalize():f}"
+
+
+def read(text, **hints):
+    """The one document that a text makes, read in this process."""
+    (document,) = files.read(drawn(text), ReadingHints(**hints), ocr=False)
+    return document
+
+
+def doubt(document, field):
+    return next(one for one in document.doubts if one.field == field)

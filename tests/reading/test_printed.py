@@ -1,0 +1,188 @@
+import datetime as dt
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.domain.document import ReadingHints
+from bot.reading import files
+from tests.reading.papers import LAYOUTS, doubt, drawn, invoice, layout, read, told
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in LAYOUTS.glob("*.txt")))
+def test_a_layout_is_read_without_a_template(name):
+    text, expected = layout(name)
+    expected = {"kind": "invoice", "doubts": "-"} | expected
+    document = read(text)
+    assert {field: told(document, field) for field in expected} == expected
+    assert not document.unexplained
+
+
+def test_a_rounding_line_leads_to_the_amount_to_pay():
+    text = invoice(sums={"Net": "21.23", "VAT": "4.25", "Total": "25.48", "Rounding": "-0.01", "To pay": "£25.47"})
+    text = (
+        text.replace("10.00 ", "0.80  ").replace("250.00", "20.00").replace("2            75.00", "1            1.23 ")
+    )
+    document = read(text.replace("150.00", "1.23"))
+    assert (document.total, document.rounding, document.unexplained) == (Decimal("25.47"), Decimal("-0.01"), 0)
+    assert not document.doubts
+
+
+def test_a_paper_that_does_not_add_up_keeps_its_printed_total_and_shows_the_gap():
+    document = read(invoice(sums={"Subtotal": "400.00", "VAT 20%": "80.00", "Total": "£580.00"}))
+    assert (document.total, document.unexplained) == (580, 100)
+
+
+def test_a_charge_with_an_unknown_name_is_a_line_and_not_a_gap():
+    document = read(invoice(sums={"Subtotal": "400.00", "Pallet levy": "12.00", "VAT": "80.00", "Total": "£492.00"}))
+    assert (document.lines[-1].item, document.unexplained) == ("Pallet levy", 0)
+
+
+def test_the_total_comes_before_a_deposit():
+    sums = {"Subtotal": "400.00", "VAT": "80.00", "Total": "£480.00", "Deposit": "100.00", "Balance due": "£380.00"}
+    document = read(invoice(sums=sums))
+    assert (document.total, document.balance_due, document.doubts) == (480, 380, ())
+
+
+def test_an_unexplained_larger_amount_to_pay_is_asked_about():
+    document = read(invoice(sums={"Subtotal": "400.00", "VAT": "80.00", "Total": "£480.00", "Amount due": "£840.00"}))
+    assert set(doubt(document, "total").candidates) == {"480.00", "840.00"}
+
+
+def test_a_date_that_reads_two_ways_is_asked_about_with_both_readings_and_its_place():
+    asked = doubt(read(invoice(date="Date: 03/04/2026")), "date")
+    assert asked.candidates == ("2026-04-03", "2026-03-04")
+    assert asked.place.left > 0.5 > asked.place.bottom
+
+
+@pytest.mark.parametrize(
+    ("foot", "date"),
+    [
+        ("Due date: 11/27/2026", dt.date(2026, 3, 4)),
+        ("Due date: 27/11/2026", dt.date(2026, 4, 3)),
+        ("Due date: 04/03/2026        Terms: Net 30", dt.date(2026, 3, 4)),
+        ("Alder Office Ltd, Tampa, FL 33602", dt.date(2026, 3, 4)),
+        ("Alder Office Ltd, Leeds LS11 5PS", dt.date(2026, 4, 3)),
+    ],
+)
+def test_other_dates_the_terms_or_the_country_settle_the_order(foot, date):
+    document = read(invoice(date="Date: 03/04/2026", foot=foot))
+    assert (document.date, document.doubts) == (date, ())
+
+
+def test_terms_run_from_the_invoice_date():
+    assert read(invoice(date="Date: 1 July 2026", foot="Terms: Net 30")).due == dt.date(2026, 7, 31)
+
+
+@pytest.mark.parametrize("field", ["number", "date", "seller"])
+def test_a_missing_key_field_is_a_doubt_and_never_a_guess(field):
+    document = read(invoice(**{field: ""}))
+    name = field.replace("seller", "vendor")
+    assert (getattr(document, name), told(document, "doubts")) == (None, name)
+
+
+def test_a_lone_figure_with_a_point_is_settled_by_the_sums_or_asked_about():
+    def bill(*rows):
+        return "^Rechnung Nr. 7\nNovara GmbH\nDatum: 24.03.2026\n\nLeistung              Betrag\n" + "\n".join(rows)
+
+    settled = read(bill("Beratung              900", "Reise                 334", "Gesamtbetrag          1.234 €"))
+    assert settled.total == 1234 and "total" not in told(settled, "doubts")
+    lone = read(bill("Beratung              1.234", "Gesamtbetrag          1.234 €"))
+    assert [Decimal(one) for one in doubt(lone, "total").candidates] == [1234, Decimal("1.234")]
+
+
+def test_no_currency_is_assumed_but_the_books_own_is_offered():
+    document = read(invoice().replace("£", ""), home_currency="INR")
+    assert (document.currency, doubt(document, "currency").candidates) == (None, ("INR",))
+
+
+def test_a_dollar_belongs_to_the_sellers_country():
+    assert read(invoice(foot="ABN 51 824 753 556").replace("£", "$")).currency == "AUD"
+    assert "currency" in told(read(invoice().replace("£", "$"), home_currency="CAD"), "doubts")
+
+
+def test_our_own_name_is_never_the_vendor():
+    text = invoice(seller="Kestrel Foods Ltd").replace("Bill to\nKestrel Foods Ltd", "\nAlder Office Ltd")
+    document = read(text, own_names=("Kestrel Foods Limited",))
+    assert (document.vendor, document.buyer) == ("Alder Office Ltd", "Kestrel Foods Ltd")
+
+
+def test_an_iban_must_pass_its_check_digits():
+    assert not read(invoice(foot="IBAN: GB29 NWBK 6016 1331 9268 19")).doubts
+    assert "check digits" in doubt(read(invoice(foot="IBAN: GB29 NWBK 6016 1331 9268 18")), "bank_account").reason
+
+
+def test_remarks_are_kept_and_capped():
+    assert read(invoice(foot="Notes: our bank has changed.")).memo == "our bank has changed."
+    assert len(read(invoice(foot="Notes:\n" + ("so very long " * 9 + "\n") * 6)).memo) == 500
+
+
+def test_a_letter_with_no_amounts_is_nothing_to_reply_to():
+    document = read("Dear all,\nThe office is closed on 24 March 2026.\nSee you soon")
+    assert (document.kind, document.memo) == ("other", "")
+
+
+def test_text_outside_the_page_does_not_count():
+    assert read(invoice(number="", foot=" " * 130 + "Invoice No: X-9")).number is None
+
+
+def documents(*pages):
+    return files.read(drawn("===\n".join(pages)), ReadingHints(), ocr=False)
+
+
+def test_several_invoices_in_one_file_are_all_returned():
+    found = documents(invoice(), invoice(number="Invoice No: AO-1235"), layout("german_letter")[0] + "\n")
+    assert [one.number for one in found] == ["AO-1234", "AO-1235", "2026-0117"]
+    assert [one.places["total"].page for one in found] == [0, 1, 2]
+
+
+def test_two_vendors_that_share_a_number_are_not_merged():
+    other = invoice(seller="Brisa Limpieza SL").replace("4 Canal Wharf", "9 Calle Mayor")
+    assert [one.vendor for one in documents(invoice(), other)] == ["Alder Office Ltd", "Brisa Limpieza SL"]
+
+
+def test_copies_and_the_papers_that_come_with_an_invoice_make_one_document():
+    copies = [invoice(foot=f"{name} copy") for name in ("Original", "Duplicate", "Triplicate")]
+    (document,) = documents(*copies, layout("purchase_order")[0] + "\n")
+    assert (document.total, len(document.lines), document.doubts) == (480, 2, ())
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_page_on_its_side_reads_the_same(turns):
+    (document,) = files.read(drawn(invoice(), turns=turns), ReadingHints(), ocr=False)
+    assert document.but(places={}) == read(invoice()).but(places={})
+
+
+money = st.decimals("0.05", "9999", places=2)
+
+
+@settings(derandomize=True, max_examples=30, deadline=None, database=None)
+@given(st.lists(st.tuples(st.integers(1, 500), money), min_size=1, max_size=6), money, st.booleans())
+def test_any_lines_read_back_and_add_up_in_either_spelling(items, freight, continental):
+    def spelt(amount):
+        return f"{amount:,.2f}".translate(str.maketrans(",.", ".,") if continental else {})
+
+    net = sum(quantity * price for quantity, price in items)
+    tax = round((net + freight) / 5, 2)
+    rows = [f"{'Part':<35}{quantity:<13}{spelt(price):<32}{spelt(quantity * price)}" for quantity, price in items]
+    sums = {"Subtotal": net, "Freight": freight, "VAT 20%": tax, "Total EUR": net + freight + tax}
+    head, _, rest = invoice(sums={label: spelt(amount) for label, amount in sums.items()}).partition("Copier")
+    document = read(head + "\n".join(rows) + rest[rest.index("\n\n") :])
+    assert [(line.quantity, line.unit_price) for line in document.lines] == items
+    assert (document.shipping, document.tax, document.unexplained, document.doubts) == (freight, tax, 0, ())
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.sampled_from(sorted(path.stem for path in LAYOUTS.glob("*.txt"))), st.randoms(use_true_random=False))
+def test_a_mangled_paper_never_crashes_and_never_lacks_a_key_field_in_silence(name, random):
+    rows = layout(name)[0].splitlines()
+    for _ in range(6):
+        one, other = random.randrange(len(rows)), random.randrange(len(rows))
+        cut = random.randrange(90)
+        rows[one] = rows[one][:cut] + rows[other][cut:]
+    for document in documents("\n".join(rows)):
+        missing = {
+            field for field in ("vendor", "number", "date", "currency", "total") if getattr(document, field) is None
+        }
+        assert document.kind == "other" or missing <= {one.field for one in document.doubts}
