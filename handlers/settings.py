@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from bot.domain.base import Refusal
 
@@ -25,13 +26,18 @@ class Settings(BaseModel):
     home: Path = Field(default_factory=lambda: Path.home() / ".countersign")
     timezone: ZoneInfo | None = None
     database_url: str | None = Field(None, repr=False)
+    # For a host that looks like one whose disk is wiped, but has a volume.
+    disk_lasts: bool = False
+    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = "INFO"
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(None, ge=0, le=65535)
 
     slack_bot_token: str | None = Field(None, repr=False)
     slack_app_token: str | None = Field(None, repr=False)
     slack_signing_secret: str | None = Field(None, repr=False)
     slack_api_url: str = "https://slack.com/api/"
     host: str = "127.0.0.1"
-    port: int = 3000
+    port: int = Field(3000, ge=0, le=65535)
     # Slack gives a command's name to whichever app claimed it last. With "cs-", /invoice becomes /cs-invoice.
     command_prefix: str = Field("", pattern=r"^[a-z0-9_-]{0,16}$")
 
@@ -52,6 +58,11 @@ class Settings(BaseModel):
             return cls.model_validate({name: value for name, value in given.items() if value}, by_name=False)
         except ValidationError as error:
             raise Refusal("; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None
+
+    @property
+    def secrets(self) -> list[str]:
+        hidden = (getattr(self, name) for name, field in type(self).model_fields.items() if not field.repr)
+        return [value for value in hidden if value]
 
     @property
     def record_url(self) -> str:

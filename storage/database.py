@@ -5,6 +5,7 @@ import datetime as dt
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from typing import Any, Protocol
+from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
@@ -33,6 +34,8 @@ def parse_url(url: str) -> sa.URL:
     backend = parsed.get_backend_name()
     if backend not in ("sqlite", "postgres", "postgresql"):
         raise Refusal(f"DATABASE_URL names {backend}. Countersign runs on SQLite or PostgreSQL.")
+    if backend == "sqlite" and parsed.database in (None, "", ":memory:"):
+        raise Refusal("DATABASE_URL names no file, so nothing would be kept. Use sqlite:///FILE.")
     return parsed.set(drivername="sqlite" if backend == "sqlite" else "postgresql+psycopg")
 
 
@@ -42,26 +45,33 @@ class Database:
         self.is_sqlite = self.url.drivername == "sqlite"
         if self.is_sqlite:
             # A deferred transaction that reads and then writes loses updates, so writers take the lock first.
-            self._writer = _sqlite_engine(self.url, "BEGIN IMMEDIATE", pool_size=1)
+            self._writer = self._express = _sqlite_engine(self.url, "BEGIN IMMEDIATE", pool_size=1)
             self._reader = _sqlite_engine(self.url, "BEGIN", pool_size=8)
         else:
-            self._writer = create_async_engine(self.url, pool_size=8, max_overflow=0, pool_pre_ping=True)
-            self._reader = self._writer.execution_options(isolation_level="REPEATABLE READ")
+            self._writer, self._express = _postgres_engine(self.url, 4), _postgres_engine(self.url, 1)
+            self._reader = _postgres_engine(self.url, 6, isolation_level="REPEATABLE READ")
+            sa.event.listen(self._writer.sync_engine, "connect", _release_when_stalled)
         # Waiting our turn here is fair and prompt; SQLite's own busy handler is neither.
+        self._line = asyncio.Lock() if self.is_sqlite else nullcontext()
         self._turn = asyncio.Lock() if self.is_sqlite else nullcontext()
+        self._books_lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def close(self) -> None:
-        await self._writer.dispose()
-        await self._reader.dispose()
+        for engine in (self._reader, self._writer, self._express):
+            await engine.dispose()
 
     def reading(self) -> AsyncConnection:
         """A consistent view, for what belongs to no one set of books."""
         return self._reader.connect()
 
     @asynccontextmanager
-    async def writing(self, calls: Sequence[JobCall] = ()) -> AsyncIterator[AsyncConnection]:
-        """A write outside any one set of books. Whatever `calls` holds at its end is queued with it."""
-        async with self._turn, self._writer.begin() as connection:
+    async def writing(self, calls: Sequence[JobCall] = (), *, urgent: bool = False) -> AsyncIterator[AsyncConnection]:
+        """A write outside any one set of books. Whatever `calls` holds at its end is queued with it.
+
+        An `urgent` one goes ahead of the writers that are waiting.
+        """
+        line, engine = (nullcontext(), self._express) if urgent else (self._line, self._writer)
+        async with line, self._turn, engine.begin() as connection:
             yield connection
             if calls:
                 await self.queue.add(connection, calls)
@@ -77,7 +87,9 @@ class Database:
     async def write(self, books_id: str) -> AsyncIterator[Tx]:
         """Writers to one set of books run one at a time, on every worker. Call nothing remote inside."""
         calls: list[JobCall] = []
-        async with self.writing(calls) as connection:
+        # Writers that waited for busy books inside PostgreSQL would take every connection from the other books.
+        line = self._books_lines.setdefault(books_id, asyncio.Lock())
+        async with line, self.writing(calls) as connection:
             tx = await self._open(connection, _books(books_id).with_for_update())
             yield tx
             await tx.finish()
@@ -110,12 +122,30 @@ def _books(books_id: str) -> sa.Select[Any]:
     return sa.select(tables.books).where(tables.books.c.id == books_id)
 
 
+def _postgres_engine(url: sa.URL, pool_size: int, **options: Any) -> AsyncEngine:
+    return create_async_engine(
+        url.update_query_dict({"connect_timeout": "10", **url.query}),
+        pool_size=pool_size,
+        max_overflow=0,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        **options,
+    )
+
+
+def _release_when_stalled(connection: Any, _record: Any) -> None:
+    """A machine that vanished in the middle of a write would keep its books locked for hours."""
+    connection.cursor().execute("SET idle_in_transaction_session_timeout = '60s'")
+    connection.commit()
+
+
 def _sqlite_engine(url: sa.URL, begin: str, pool_size: int) -> AsyncEngine:
     engine = create_async_engine(
         url.set(drivername="sqlite+aiosqlite"),
         connect_args={"timeout": 30, "isolation_level": None},
         pool_size=pool_size,
         max_overflow=0,
+        hide_parameters=True,
     )
 
     @sa.event.listens_for(engine.sync_engine, "connect")

@@ -22,6 +22,9 @@ def alembic_config(connection: sa.Connection) -> Config:
 
 async def migrate(db: Database) -> None:
     try:
+        if db.is_sqlite and not (file := Path(str(db.url.database))).exists():
+            # SQLite would make it readable by everyone. Its journal takes the same mode.
+            file.touch(mode=0o600)
         async with db.writing() as connection:
             if not db.is_sqlite:
                 await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
@@ -30,3 +33,5 @@ async def migrate(db: Database) -> None:
         raise Refusal(f"The database was written by a newer Countersign ({error}). Upgrade this one.") from None
     except sa.exc.DBAPIError as error:
         raise Refusal(f"Cannot open the database {db.url}: {error.orig}") from None
+    except OSError as error:
+        raise Refusal(f"Cannot open the database {db.url}: {error.strerror}") from None

@@ -33,19 +33,19 @@ async def subject_of(db: Database, channel: str, ts: str) -> str | None:
 
 async def claim(db: Database, subject: str, channel: str) -> Post | None:
     """The right to post first. None when another worker has it."""
-    post = Post(subject, channel, new_id(), time.time(), None)
     async with db.writing() as connection:
+        post = Post(subject, channel, new_id(), time.time(), None)
         won = await connection.scalar(insert_new(connection, posts).returning(posts.c.subject), post._asdict())
     return post if won else None
 
 
 async def take_over(db: Database, stale: Post) -> Post | None:
     """Renew a claim that its holder abandoned. None when another worker got there first."""
-    post = stale._replace(claimed_at=time.time())
     update = posts.update().filter_by(
         subject=stale.subject, channel=stale.channel, claimed_at=stale.claimed_at, ts=None
     )
     async with db.writing() as connection:
+        post = stale._replace(claimed_at=time.time())
         return post if (await connection.execute(update.values(claimed_at=post.claimed_at))).rowcount else None
 
 

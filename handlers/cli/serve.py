@@ -2,11 +2,16 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import signal
 
+from handlers.app import require_lasting_storage
+from handlers.logs import log_to_stderr
 from handlers.settings import Settings
 from handlers.slack.bot import running
+
+log = logging.getLogger(__name__)
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,11 +19,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace) -> int:
-    logging.basicConfig(level=logging.WARNING)
+    settings = Settings.from_environment()
+    require_lasting_storage(settings)
+    log_to_stderr(settings.log_level, settings.secrets)
     stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    async with running(Settings.from_environment()):
+    async with running(settings, monitored=True):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        # What start-up made is there for good. Looking through it for garbage would stall every event meanwhile.
+        gc.freeze()
         print("Countersign is listening.", flush=True)
         await stop.wait()
+        log.info("Stopping")
     return 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from bot.memory.bank import MemoryDown
 from handlers.desk import corrections, deciding, remembering
 from handlers.desk.parts import DECIDE, REMEMBER, Desk
+from storage.operations import Attempt
 from storage.transaction import Job
 
 Handler = Callable[..., Awaitable[Any]]
@@ -16,6 +18,28 @@ Handler = Callable[..., Awaitable[Any]]
 
 class NotYet(Exception):
     """The job depends on another that has not finished. It will be tried again."""
+
+
+class Throttled(NotYet):
+    def __init__(self, method: str, seconds: float) -> None:
+        super().__init__(f"Slack allows no more calls to {method} for {seconds:.0f} seconds")
+        self.seconds = seconds
+
+
+class Elsewhere(Exception):
+    """The job has turned out to belong in another queue, where it starts again."""
+
+    def __init__(self, queue: str) -> None:
+        self.queue = queue
+
+
+running_job: ContextVar[Attempt] = ContextVar("running_job")
+
+
+def queue_with_scans() -> None:
+    """A scan waits minutes for its turn, and must not do that in a place that a text PDF needs."""
+    if (job := running_job.get(None)) and job.queue == "files":
+        raise Elsewhere("scans")
 
 
 class Chore(NamedTuple):

@@ -1,16 +1,19 @@
 """Messages that the bot posts once and then keeps up to date, however often it is asked or killed."""
 
 import asyncio
+import json
 import logging
 import time
 from typing import Any
 from weakref import WeakValueDictionary
 
+import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from blocks.kit import Message, section
-from handlers.jobs.registry import NotYet
+from handlers.jobs.failures import is_outage, slack_error
+from handlers.jobs.registry import NotYet, Throttled
 from storage import posts
 from storage.database import Database
 from storage.posts import Post
@@ -19,12 +22,16 @@ log = logging.getLogger(__name__)
 
 # A call to Slack is given up after this long, so a claim to post that is older belongs to nobody.
 CALL_SECONDS = 10
+GRACE_SECONDS = 4
+REMEMBERED_POSTS = 2000
 
 
 class Poster:
     def __init__(self, db: Database, client: AsyncWebClient) -> None:
         self._db, self._client = db, client
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # What each message shows, so that a repeated job does not spend Slack's 50 updates a minute on no change.
+        self._showing: dict[str, int] = {}
 
     def turn(self, subject: str) -> asyncio.Lock:
         """Held while drawing and sending, so that an older picture of a subject cannot overwrite a newer one."""
@@ -45,6 +52,7 @@ class Poster:
             if not _bad_blocks(error):
                 raise
             if any(block["type"] == "image" for block in message.blocks):
+                await self._release(post)
                 raise NotYet("Slack is not ready to show a picture that it has just been sent") from error
         log.warning("Slack refused the blocks of %s, so it gets a plain message", subject)
         rows = [block for block in message.blocks if block["type"] == "actions"]
@@ -64,7 +72,7 @@ class Poster:
                 try:
                     await call(channel=channel, timestamp=ts, name=emoji)
                 except SlackApiError as error:
-                    if error.response["error"] not in ("already_reacted", "no_reaction", "message_not_found"):
+                    if slack_error(error) not in ("already_reacted", "no_reaction", "message_not_found"):
                         raise
         await posts.save_reactions(self._db, channel, ts, wanted)
 
@@ -95,32 +103,54 @@ class Poster:
         payload = message.payload()
         payload["blocks"][0] = {**payload["blocks"][0], "block_id": post.marker}
         if post.ts:
-            try:
-                await self._client.chat_update(channel=post.channel, ts=post.ts, **payload)
-            except SlackApiError as error:
-                if error.response["error"] != "message_not_found":
-                    raise
+            await self._update(post, payload)
             return post.ts
         try:
-            sent = await self._client.chat_postMessage(
-                channel=post.channel, thread_ts=thread, unfurl_links=False, unfurl_media=False, **payload
-            )
+            async with asyncio.timeout(CALL_SECONDS):
+                sent = await self._client.chat_postMessage(
+                    channel=post.channel, thread_ts=thread, unfurl_links=False, unfurl_media=False, **payload
+                )
+        except (Throttled, aiohttp.ClientConnectorError):
+            await self._release(post)
+            raise
         except SlackApiError as error:
-            if error.response.status_code < 500 and not _bad_blocks(error):
-                # Slack said no, so nothing is in flight and the next try need not wait.
-                await posts.save(self._db, post._replace(claimed_at=0))
+            # After an error of its own, Slack may have posted the message all the same.
+            if not is_outage(error) and not _bad_blocks(error):
+                await self._release(post)
             raise
         await posts.save(self._db, post._replace(ts=sent["ts"]))
+        self._note(post, payload)
         return str(sent["ts"])
+
+    async def _update(self, post: Post, payload: dict[str, Any]) -> None:
+        if self._showing.pop(post.marker, None) != _digest(payload):
+            try:
+                await self._client.chat_update(channel=post.channel, ts=str(post.ts), **payload)
+            except SlackApiError as error:
+                if slack_error(error) != "message_not_found":
+                    raise
+        self._note(post, payload)
+
+    def _note(self, post: Post, payload: dict[str, Any]) -> None:
+        # On PostgreSQL another worker may have changed the message since.
+        if self._db.is_sqlite:
+            self._showing[post.marker] = _digest(payload)
+            if len(self._showing) > REMEMBERED_POSTS:
+                del self._showing[next(iter(self._showing))]
+
+    async def _release(self, post: Post) -> None:
+        """Nothing is in flight, so the next try need not wait."""
+        if post.ts is None:
+            await posts.save(self._db, post._replace(claimed_at=0))
 
     async def _recover(self, post: Post, thread: str | None) -> Post | None:
         """Someone began to post and never saw the answer: look before posting again."""
+        # Judged before looking: the message could arrive while we look.
+        abandoned = time.time() - post.claimed_at > CALL_SECONDS + GRACE_SECONDS
         if post.claimed_at and (ts := await self._find(post, thread)):
             await posts.save(self._db, post._replace(ts=ts))
             return post._replace(ts=ts)
-        if time.time() - post.claimed_at > CALL_SECONDS + 2:
-            return await posts.take_over(self._db, post)
-        return None
+        return await posts.take_over(self._db, post) if abandoned else None
 
     async def _find(self, post: Post, thread: str | None) -> str | None:
         since: dict[str, Any] = {"channel": post.channel, "oldest": f"{post.claimed_at - 300:.6f}", "limit": 200}
@@ -136,5 +166,9 @@ class Poster:
         return None
 
 
+def _digest(payload: dict[str, Any]) -> int:
+    return hash(json.dumps(payload))
+
+
 def _bad_blocks(error: SlackApiError) -> bool:
-    return error.response["error"] in ("invalid_blocks", "msg_blocks_too_long")
+    return slack_error(error) in ("invalid_blocks", "msg_blocks_too_long")
