@@ -8,11 +8,9 @@ from blocks.forms import modal
 from blocks.kit import Block, Message, Ref, actions, button, clip, context, day, divider, header, section
 from blocks.lists import STRANDED, DailyAction, awaited, fitted, lines, reminder, titled, turning
 from bot.domain.bill import Bill
-from bot.domain.daily import FEW, Digest, Pile
+from bot.domain.daily import FEW, LISTED, Digest, Pile
 
 MOST_BOOKS = 5
-# How many automatic decisions a page of the full list holds.
-LISTED = 40
 
 
 def digest(parts: Sequence[Digest]) -> Message:
@@ -33,7 +31,7 @@ def digest(parts: Sequence[Digest]) -> Message:
 def automatic_list(pile: Pile, today: dt.date, ref: Ref) -> Block:
     pages = turning(pile, LISTED, DailyAction.LIST_AUTOMATIC, ref)
     rows = lines(pile, _why, today) or [section("People have since decided them all.")]
-    return modal("Decided automatically", [*rows, *([actions(*pages)] if pages else [])])
+    return modal("Decided automatically", [*rows, *pages])
 
 
 def _part(part: Digest, most: int) -> list[Block]:

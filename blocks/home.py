@@ -1,6 +1,7 @@
 """The Home tab, and its queue and figures as private messages."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ from blocks.kit import (
 )
 from blocks.lists import STRANDED, DailyAction, awaited, deadlines, fitted, name, titled, turning
 from bot.domain.bill import Bill
-from bot.domain.daily import PAGE, Home, Item, Overview, Queue, Week
+from bot.domain.daily import LISTED, PAGE, Home, Item, Overview, Pile, Queue, Week
+from bot.domain.decision import Decision
 from bot.domain.finding import FindingKind
 from bot.domain.views import BillView
 
@@ -52,7 +54,7 @@ class Trend(NamedTuple):
 def home(shown: Home, command: str, chart: str | None) -> list[Block]:
     """`chart` is Slack's id for the picture of the trend, once it has one."""
     queue = shown.queue
-    top = [section(f"Books of {queue.books.name}", _refresh(queue)), *_other_books(shown)]
+    top = [section(f"Books of {shown.name}", _refresh(queue)), *_other_books(shown)]
     if not queue.books.policy.approvers:
         return [*top, *_not_set_up(shown)]
     blocks = [*top, header(_title(queue)), *_tally(queue)]
@@ -85,7 +87,10 @@ def queue_message(queue: Queue) -> Message:
     def draw(most: int) -> Message:
         blocks = [header(_title(queue)), *_tally(queue)]
         for item in queue.waiting.items:
-            blocks += [_row(item, queue, brief=True), *([actions(_open(item, queue))] if queue.decides else [])]
+            blocks += [
+                _row(item, queue, brief=True),
+                *([actions(_open(item, queue.books.id))] if queue.decides else []),
+            ]
         asides = [block for aside in _asides(queue, most) for block in aside]
         return Message(_title(queue), [*blocks, *_pages(queue, DailyAction.TURN_QUEUE), *asides])
 
@@ -104,6 +109,15 @@ def card_modal(view: BillView) -> Block:
     return modal("Invoice", card(view, away_from_thread=True).blocks)
 
 
+def held_list(books_id: str, held: Pile, today: dt.date, *, decides: bool) -> Block:
+    blocks = []
+    for item in held.items:
+        blocks.append(rich(*name(item), f"\n{awaited(item.bill, today)}"))
+        blocks += [actions(_open(item, books_id))] if decides else []
+    pages = turning(held, LISTED, DailyAction.LIST_HELD, Ref(books_id))
+    return modal("On hold", [*blocks, *pages] or [section("Nothing is on hold now.")])
+
+
 def trend(overview: Overview) -> Trend:
     weeks = overview.weeks
     while len(weeks) > FEWEST_WEEKS and not (weeks[0].automatic or weeks[0].reviewed or weeks[0].overturned):
@@ -113,7 +127,7 @@ def trend(overview: Overview) -> Trend:
         "Reviewed": [week.reviewed for week in weeks],
         "Overturned": [week.overturned for week in weeks],
     }
-    return Trend("Bills a week", [day(week.monday, week.monday) for week in weeks], series)
+    return Trend("Bills a week, up to today", [day(week.monday, week.monday) for week in weeks], series)
 
 
 def _refresh(queue: Queue) -> Block:
@@ -158,39 +172,44 @@ def _tally(queue: Queue) -> list[Block]:
 
 
 def _pages(queue: Queue, action: DailyAction) -> list[Block]:
-    buttons = turning(queue.waiting, PAGE, action, Ref(queue.books.id))
-    return [actions(*buttons)] if buttons else []
+    return turning(queue.waiting, PAGE, action, Ref(queue.books.id))
 
 
 def _asides(queue: Queue, most: int | None = None) -> list[list[Block]]:
-    piles = ((STRANDED, queue.stranded, deadlines), ("On hold", queue.held, awaited))
-    return [titled(title, pile, remark, queue.today, most) for title, pile, remark in piles if pile.count]
+    stranded = titled(STRANDED, queue.stranded, deadlines, queue.today, most)
+    held = titled("On hold", queue.held, awaited, queue.today, most)
+    if held and (queue.decides or queue.held.count > len(queue.held.items[:most])):
+        held.append(actions(button("Go through holds", DailyAction.LIST_HELD, Ref(queue.books.id))))
+    return [aside for aside in (stranded, held) if aside]
 
 
 def _row(item: Item, queue: Queue, *, brief: bool = False) -> Block:
     bill, said = item.bill, [deadlines(item.bill, queue.today)]
     if brief:
-        said += [f"⚠ {clip(', '.join(f.kind.label for f in bill.findings).capitalize(), 120)}"] if bill.findings else []
+        kinds = ", ".join(dict.fromkeys(finding.kind.label for finding in bill.findings))
+        said += [f"⚠ {clip(kinds.capitalize(), 120)}"] if kinds else []
     elif bill.decision:
         said += some([f"⚠ {clip(finding.text, LONGEST_FINDING)}" for finding in bill.findings], MOST_FINDINGS)
-        if not _reason_is_a_finding(bill):
-            said.append(clip(bill.decision.reason, 700))
-        said.append(clip(bill.decision.recommendation, 400))
+        said.append(clip(" ".join([*_not_yet_said(bill.decision), bill.decision.recommendation]), 1100))
     if bill.sign_offs:
         said.append(f"Approved by {' and '.join(v.name for v in bill.sign_offs)}, and needs another approval.")
     return rich(*name(item), "\n" + "\n".join(said))
 
 
-def _reason_is_a_finding(bill: Bill) -> bool:
-    return bill.decision is not None and any(bill.decision.reason == finding.text for finding in bill.findings)
+def _not_yet_said(decision: Decision) -> list[str]:
+    """A reason often repeats its findings."""
+    findings = " ".join(finding.text for finding in decision.findings)
+    return [sentence for sentence in re.split(r"(?<=\.) (?=[A-Z])", decision.reason) if sentence not in findings]
 
 
 def _buttons(item: Item, queue: Queue) -> Block:
-    ref = _ref(item, queue)
+    ref = _ref(item, queue.books.id)
     if not _row_tells_all(item.bill):
-        return actions(_open(item, queue, style="primary"))
+        return actions(_open(item, queue.books.id, style="primary"))
     menu = {"Approve & teach": Action.APPROVE_AND_TEACH, "Hold": Action.HOLD, "Reject": Action.REJECT}
-    return actions(button("Approve", Action.APPROVE, ref, style="primary"), _open(item, queue), overflow(ref, menu))
+    return actions(
+        button("Approve", Action.APPROVE, ref, style="primary"), _open(item, queue.books.id), overflow(ref, menu)
+    )
 
 
 def _row_tells_all(bill: Bill) -> bool:
@@ -206,12 +225,12 @@ def _row_tells_all(bill: Bill) -> bool:
     )
 
 
-def _open(item: Item, queue: Queue, style: str | None = None) -> Block:
-    return button("Open card", DailyAction.OPEN_CARD, _ref(item, queue), style=style)
+def _open(item: Item, books_id: str, style: str | None = None) -> Block:
+    return button("Open card", DailyAction.OPEN_CARD, _ref(item, books_id), style=style)
 
 
-def _ref(item: Item, queue: Queue) -> Ref:
-    return Ref(queue.books.id, item.bill.id, item.bill.version)
+def _ref(item: Item, books_id: str) -> Ref:
+    return Ref(books_id, item.bill.id, item.bill.version)
 
 
 def _overview(overview: Overview, command: str) -> list[Block]:
@@ -250,4 +269,4 @@ def _latest_rules(overview: Overview, today: dt.date) -> list[Block]:
 def _picture(overview: Overview, chart: str | None) -> list[Block]:
     drawn = trend(overview)
     spelt = "; ".join(f"{kind}: {', '.join(map(str, counts))}" for kind, counts in drawn.series.items())
-    return [image(chart, f"{drawn.title} since {drawn.labels[0]}. {spelt}.")] if chart else []
+    return [image(chart, f"{drawn.title}, from {drawn.labels[0]}. {spelt}.")] if chart else []

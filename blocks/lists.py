@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import StrEnum, auto
 
 from blocks.card import state
-from blocks.kit import Block, Message, Ref, bold, button, clip, context, counted, day, link, rich
+from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, counted, day, link, rich
 from bot.domain.bill import Bill, Origin, Status
 from bot.domain.daily import Item, Pile, discount_until, pay_by
 from bot.domain.document import DocumentKind
@@ -20,9 +20,10 @@ Remark = Callable[[Bill, dt.date], str]
 
 
 class DailyAction(StrEnum):
-    # These three carry the place in the list as their reference's version.
+    # These four carry the place in the list as their reference's version.
     TURN_HOME = auto()
     TURN_QUEUE = auto()
+    LIST_HELD = auto()
     LIST_AUTOMATIC = auto()
     OPEN_CARD = auto()
 
@@ -86,7 +87,8 @@ def turning(pile: Pile, size: int, action: DailyAction, ref: Ref) -> list[Block]
         ("Previous", pile.start - size, pile.start > 0),
         ("Next", pile.start + size, pile.start + size < pile.count),
     )
-    return [button(label, f"{action}#{label}", ref._replace(version=to)) for label, to, there in pages if there]
+    buttons = [button(label, f"{action}#{label}", ref._replace(version=to)) for label, to, there in pages if there]
+    return [actions(*buttons)] if buttons else []
 
 
 def fitted(draw: Callable[[int], Message], most: int) -> Message:

@@ -12,9 +12,10 @@ from bot.domain.rule import Rule
 
 # A discount this near its last day is about to lapse. Three days reach from a Friday to the Monday.
 SOON = dt.timedelta(days=3)
-# How many bills are named on a page of a queue, and in each lesser list.
+# How many bills are named on a page of a queue, in each lesser list, and on a page of such a list opened in full.
 PAGE = 8
 FEW = 5
+LISTED = 40
 
 
 def pay_by(document: Document) -> dt.date | None:
@@ -107,6 +108,8 @@ class Overview(Value):
 
 
 class Home(Value):
+    # Of the books shown, and unlike that of any in `elsewhere`.
+    name: str
     queue: Queue
     overview: Overview
     admin: bool

@@ -51,7 +51,7 @@ def require_role(tx: Tx, person: Person) -> None:
 async def books_open_to(db: Database, person: Person) -> list[Books]:
     """Those where the person decides come first, and those that they only see as a workspace admin, last."""
     today = db.clock().date()
-    theirs = [books for books in await db.all_books() if has_role(books.policy, person, today)]
+    theirs = _told_apart([books for books in await db.all_books() if has_role(books.policy, person, today)])
     return sorted(
         theirs,
         key=lambda books: (
@@ -71,6 +71,7 @@ async def home_of(db: Database, person: Person, books_id: str, start: int) -> Ho
     elsewhere = [(books, await _count_waiting(db, books, person)) for books in theirs if books is not shown]
     async with db.read(shown.id) as tx:
         return Home(
+            name=shown.name,
             queue=await queue_of(tx, person, start),
             overview=await overview_of(tx, person),
             admin=authority.is_admin(tx.policy, person),
@@ -143,7 +144,8 @@ async def morning_digest(db: Database, person: Person, day: dt.date) -> list[Dig
             async with db.read(books.id) as tx:
                 marks = await daily.digest_marks(tx)
                 if marks and marks[0][0] == day:
-                    parts.append(await _digest(tx, person, marks[1][1] if marks[1:] else 0, marks[0][1]))
+                    part = await _digest(tx, person, marks[1][1] if marks[1:] else 0, marks[0][1])
+                    parts.append(part.but(books=books))
     return [part for part in parts if not part.is_empty]
 
 
@@ -191,6 +193,16 @@ async def _digest_is_due(tx: Tx) -> bool:
     # Books get their first digest on the morning after they were begun.
     last = marks[0][0] if marks else await daily.first_day(tx)
     return last is not None and last < tx.today
+
+
+def _told_apart(several: list[Books]) -> list[Books]:
+    """Two teams of one company both name their books after it."""
+    seen: Counter[str] = Counter()
+    named = []
+    for books in several:
+        seen[books.name] += 1
+        named.append(books.but(name=f"{books.name} ({seen[books.name]})") if seen[books.name] > 1 else books)
+    return named
 
 
 def _readers(policy: Policy, today: dt.date) -> set[str]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from blocks import digest as screens
 from blocks.lists import DailyAction
+from bot.domain.daily import LISTED
 from handlers.desk import daily
 from handlers.slack.asks import Ask
 from handlers.slack.hub import Hub
@@ -29,7 +30,7 @@ def register(hub: Hub) -> None:
         async with db.read(ask.books) as tx:
             daily.require_role(tx, ask.person)
             decided = await decided_automatically(tx, *map(int, ask.ref.extra.split()))
-            page = await daily.pile(tx, list(decided), screens.LISTED, ask.ref.version)
+            page = await daily.pile(tx, list(decided), LISTED, ask.ref.version)
         await ask.open(screens.automatic_list(page, tx.today, ask.ref))
 
 

@@ -9,12 +9,13 @@ from slack_sdk.errors import SlackApiError
 from blocks import home as screens
 from blocks import lists
 from blocks.lists import DailyAction
-from bot.domain.daily import Overview
+from bot.domain.daily import LISTED, Overview
 from handlers.charts import line_chart
 from handlers.desk import daily, search
 from handlers.desk.viewing import view_of
 from handlers.slack.asks import Ask
 from handlers.slack.hub import Hub
+from storage.daily import held
 from storage.transaction import Job
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,14 @@ def register(hub: Hub) -> None:
         if overview.has_trend and ask.channel:
             async with db.write(ask.books) as tx:
                 tx.later(SEND_CHART, ask.person.id, ask.channel)
+
+    @hub.action(DailyAction.LIST_HELD)
+    async def list_held(ask: Ask) -> None:
+        async with db.read(ask.books) as tx:
+            daily.require_role(tx, ask.person)
+            page = await daily.pile(tx, await held(tx), LISTED, ask.ref.version)
+        decides = ask.person.id in daily.deciders(tx.policy, tx.today)
+        await ask.open(screens.held_list(ask.books, page, tx.today, decides=decides))
 
     @hub.action(DailyAction.OPEN_CARD)
     async def open_card(ask: Ask) -> None:
