@@ -34,7 +34,7 @@ class Step:
 class Chapter:
     title: str
     steps: Sequence[Step]
-    # Run once, when the chapter is first opened.
+    # Run once, when the chapter is first opened. The first chapter is open from the start.
     prepare: Callable[[], Awaitable[None]] | None = None
     # It goes on with the story of the chapter before, which must be finished first.
     follows: bool = False
@@ -50,7 +50,7 @@ class Progress:
 class Tour:
     def __init__(self, workspace: Workspace, chapters: Sequence[Chapter]) -> None:
         self.workspace, self.chapters = workspace, chapters
-        self.progress = Progress()
+        self.progress = Progress(reached={first.title: (0, "") for first in chapters[:1]})
 
     @property
     def _chapter(self) -> Chapter:
@@ -58,7 +58,7 @@ class Tour:
 
     @property
     def _reached(self) -> tuple[int, str]:
-        return self.progress.reached.get(self._chapter.title, (0, ""))
+        return self.progress.reached[self._chapter.title]
 
     @property
     def step(self) -> Step | None:
