@@ -242,7 +242,7 @@ def _overview(overview: Overview, command: str) -> list[Block]:
         "Decided automatically": f"{automatic:,}" + (f" ({_share(weeks)})" if automatic else ""),
         "Reviewed by people": f"{reviewed:,}",
         "Overturned": f"{overturned:,}" + (f" ({overview.overturned_automatic:,} automatic)" if overturned else ""),
-        "Lessons learned": ", ".join(lessons),
+        "Lessons learned, in all": ", ".join(lessons),
     }
     blocks = [header(f"The last {len(weeks)} weeks"), *fields(figures.items())]
     if (now := _share(weeks[-4:])) and (before := _share(weeks[-8:-4])):
