@@ -46,7 +46,7 @@ def set_up_form(books: Books, admin_id: str, can_share: bool) -> Block:
 
 
 def share_form(others: Sequence[Books]) -> Block:
-    choice = select("books", "Books", {books.id: f"{books.name[:60]} ({books.id[-4:]})" for books in reversed(others)})
+    choice = select("books", "Books", {books.id: books.name for books in others})
     warning = context("Everyone in this channel will be able to see those books' vendor history.")
     return modal("Share books", [choice, warning], form=FormId.SHARE_BOOKS)
 

@@ -13,9 +13,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from blocks.forms import notice
 from blocks.kit import Block, Message, Ref
-from bot.authority import is_admin
 from bot.domain.base import Refusal, new_id
-from bot.domain.policy import Books, Person
+from bot.domain.policy import Person
+from handlers.desk.daily import books_open_to
 from handlers.desk.parts import Desk
 from handlers.jobs.registry import Registry
 from handlers.slack.asks import Ask, Form, tell
@@ -92,11 +92,6 @@ class Hub:
             return None
         return await channels.open_books(self.desk.db, channel, f"#{about['name']}")
 
-    async def books_for(self, person: Person) -> list[Books]:
-        """The books in which a person has a role."""
-        everything = [] if person.outsider else await self.desk.db.all_books()
-        return [books for books in everything if books.policy.member(person.id) or is_admin(books.policy, person)]
-
     async def _clicked(self, ack: AsyncAck, body: dict[str, Any], action: dict[str, Any]) -> None:
         id, value = action["action_id"].partition("#")[0], action.get("value") or ""
         if "selected_option" in action:
@@ -169,18 +164,22 @@ class Hub:
         """Who is asking is looked up every time, and nothing is done if Slack will not say."""
         try:
             ask.person = await self.directory.person(ask.person.id)
-            for each in (listener, *self.after_acting):
-                await each(ask)
+            await listener(ask)
         except Refusal as refusal:
             return refusal
         except Exception:
             reference = new_id()[-8:]
             log.exception("Unexpected error, reference %s", reference)
             return Refusal(f"Something went wrong on my side, so please try again. The log calls it {reference}.")
+        for follow_up in self.after_acting:
+            try:
+                await follow_up(ask)
+            except Exception:
+                log.exception("A follow-up failed, after what was asked had been done")
         return None
 
     async def _only_books(self, person: Person) -> str:
-        theirs = await self.books_for(person)
+        theirs = await books_open_to(self.desk.db, person)
         if len(theirs) != 1:
             raise Refusal(
                 "Use that in your invoice channel. If I am not in it yet, invite me with /invite @Countersign."

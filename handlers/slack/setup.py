@@ -10,10 +10,12 @@ from bot.authority import require_admin
 from bot.domain.money import Money
 from bot.domain.policy import Books
 from handlers.desk import policies
+from handlers.desk.daily import books_open_to
 from handlers.desk.fields import currency_code
 from handlers.desk.parts import SHOW_BILL
 from handlers.slack.asks import Ask, Form
 from handlers.slack.events import TAKE_JOIN, Payload, from_inbox
+from handlers.slack.histories import hide_from_guests
 from handlers.slack.hub import Hub
 
 # When a guest joins, this many of the channel's latest cards lose their evidence.
@@ -127,10 +129,12 @@ async def _joined(hub: Hub, key: str, event: Payload) -> None:
         async with hub.desk.db.write(books_id) as tx:
             for bill in await tx.bills.latest_in(channel, CARDS_HIDDEN):
                 tx.later(SHOW_BILL, bill.id)
+            await hide_from_guests(tx, channel)
 
 
 async def _other_books(hub: Hub, ask: Ask) -> list[Books]:
-    return [books for books in await hub.books_for(ask.person) if books.id != ask.books and books.policy.version]
+    theirs = await books_open_to(hub.desk.db, ask.person)
+    return [books for books in theirs if books.id != ask.books and books.policy.version]
 
 
 def _rows(typed: str) -> tuple[str, ...]:

@@ -49,11 +49,12 @@ async def test_with_no_limit_teaching_says_so_and_the_admin_previews_one(new_off
 async def test_a_second_channel_can_share_the_books(office):
     await office.approved(an_invoice(70_000, days_ago=30))
     branch = Office(office.workplace)
-    await branch.meera.commands("/countersign setup", branch.channel)
-    form = await branch.meera.form()
-    await branch.meera.clicks("Share books", on=form)
-    form = await branch.meera.form("vendor history")
-    assert await form.submit({"Books": f"{COMPANY} ({office.books[-4:]})"}) == {}
+    await office.meera.joins(branch.channel)
+    await office.meera.commands("/countersign setup", branch.channel)
+    await office.meera.clicks("Share books", on=await office.meera.form())
+    form = await office.meera.form("vendor history")
+    # The books in which she approves come first.
+    assert await form.submit({"Books": form.view.blocks[0]["element"]["options"][0]["text"]["text"]}) == {}
 
     await branch.submits(an_invoice(71_000), "Approved automatically")
 
