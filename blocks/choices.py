@@ -6,20 +6,8 @@ from collections.abc import Mapping, Sequence
 from blocks.forms import checkboxes, date_input, modal, select, text_input
 from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, day, header, plain, rich, section
 from blocks.sourcing import LONGEST_INPUT, Buying, memory_lines, name_questions, typable, wording
-from bot.domain.sourcing import (
-    Appraisal,
-    Choice,
-    Comparison,
-    Need,
-    Priority,
-    Quote,
-    QuoteLine,
-    counted,
-    exchange,
-    figure,
-    price,
-    total,
-)
+from bot.domain.sourcing import Appraisal, Choice, Comparison, Need, Priority, Quote, QuoteLine
+from bot.domain.words import counted, exchange, figure, price, total
 
 SUPPLIERS_DETAILED = 3
 QUOTES_OFFERED = 10
@@ -83,23 +71,26 @@ def _side_by_side(need: Need, comparison: Comparison) -> Block:
         + " (over budget)" * (a.cost > need.budget)
         for n, a in enumerate(comparison.ranking, 1)
     ]
-    columns = (["Baseline score, from averages", *baseline], ["True cost, with memory", *true_cost])
+    # A phone stacks the cells, so each holds its own heading. Names stay in plain text, which has no bold.
+    columns = (["BASELINE SCORE, from averages", *baseline], ["TRUE COST, with memory", *true_cost])
     return {"type": "section", "fields": [plain("\n".join(column), 2000) for column in columns]}
 
 
 def _appraisal(need: Need, appraisal: Appraisal, episodes: int) -> Block:
     offer, currency = appraisal.offer, need.currency
-    sum_ = f"Price and delivery {total(appraisal.cost, currency)}"
+    costs = f"Expect {total(appraisal.cost, currency)} for price and delivery"
     if offer.currency != currency:
-        sum_ += f" ({total(offer.unit_price * need.quantity + offer.delivery_fee, offer.currency)})"
+        costs += f" ({total(offer.unit_price * need.quantity + offer.delivery_fee, offer.currency)})"
     if appraisal.expected_days_late:
-        sum_ += f" + {counted(appraisal.expected_days_late, 'day')} late {total(appraisal.delay_cost, currency)}"
+        costs += f" + {total(appraisal.delay_cost, currency)} ({counted(appraisal.expected_days_late, 'day')} late)"
     if appraisal.expected_rejected_percent:
-        sum_ += f" + {figure(appraisal.expected_rejected_percent)}% rejected {total(appraisal.reject_cost, currency)}"
+        costs += (
+            f" + {total(appraisal.reject_cost, currency)} ({figure(appraisal.expected_rejected_percent)}% rejected)"
+        )
     excuses = [f"\n⚠ {clip(excuse.words, 240)}" for excuse in appraisal.excuses[:2]]
     return rich(
         bold(f"{clip(offer.vendor, 80)} · {appraisal.risk} risk\n"),
-        f"{sum_}.\n{appraisal.grounds}",
+        f"{costs}.\n{appraisal.grounds}",
         *excuses,
         *memory_lines(appraisal.memories[:episodes], 160),
     )

@@ -23,7 +23,8 @@ from blocks.kit import (
 )
 from blocks.sourcing import LONGEST_INPUT, Buying, memory_lines, name_questions, typable, wording
 from bot.domain.document import Document
-from bot.domain.sourcing import NO_CURRENCY, Basis, Counter, Plan, Quote, counted, exchange, figure, price, total
+from bot.domain.sourcing import NO_CURRENCY, Basis, Counter, Plan, Quote
+from bot.domain.words import counted, exchange, figure, price, total
 
 LINES_SHOWN = 5
 REPLY_SHOWN = 1200
@@ -34,7 +35,9 @@ LINES_IN_FORM = 90
 def quote_card(books_id: str, quote: Quote, plan: Plan, *, away_from_thread: bool = False) -> Message:
     ref = Ref(books_id, quote.id, quote.version)
     state = "Quote" if not quote.deals else "Quote accepted" if quote.deals[0].won else "No deal"
-    amount = _settled_total(quote) if quote.deals and quote.deals[0].won else str(quote.landed) if quote.lines else ""
+    amount = str(quote.landed if quote.lines else quote.document.gross or "")
+    if quote.deals and quote.deals[0].won:
+        amount = _settled_total(quote)
     title = " · ".join(filter(None, [state, clip(quote.vendor, 80), amount]))
     blocks = [header(title), context(_particulars(quote))]
     if quote.deals:
@@ -146,7 +149,7 @@ def _counter(quote: Quote, counter: Counter) -> list[str | Block]:
             ".\n",
         ]
     if counter.basis is Basis.NONE or spread is None:
-        return [quoted, bold("no past price"), " from this supplier or any other to counter with.\n"]
+        return [quoted, bold("no past price"), " from anyone.\n"]
     ends = " to ".join(price(end, currency) for end in dict.fromkeys((spread.low, spread.high)))
     source = f"{'settled with' if spread.settled else 'only quoted, by'} {counted(spread.suppliers, 'supplier')}"
     return [quoted, "no past deal with this supplier. ", bold(f"Range across suppliers: {ends}"), f" ({source}).\n"]
@@ -202,10 +205,12 @@ def _outcome(quote: Quote) -> Block:
         for label, text in (("Concession", first.concession), ("Lesson", first.lesson))
         if text
     ]
-    said.append(
-        "Their invoice will be checked against these prices." if first.won else "This will inform the next quote."
-    )
-    return rich(bold(f"Recorded by {quote.recorded_by} on {day(first.date)}\n"), "\n".join(said))
+    if quote.binding:
+        said.append("Their invoice will be checked against these prices.")
+    elif first.won:
+        said.append("⚠ A lower price was agreed before. Invoices are held to that until an approver records this one.")
+    by = f" by {quote.recorded_by.name}" if quote.recorded_by else ""
+    return rich(bold(f"Recorded{by} on {day(first.date)}\n"), "\n".join(said))
 
 
 def _buttons(quote: Quote, plan: Plan, ref: Ref) -> Block:

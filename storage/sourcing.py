@@ -119,9 +119,12 @@ class VendorBills:
             for currency, net, year, number, bills in await self._tx.execute(query)
         )
 
-    async def open_totals(self) -> tuple[tuple[Money, int], ...]:
-        rows = await self._tx.execute(self._sums(self._open, sa.func.count()))
-        return tuple((Money(amount=net, currency=currency), count) for currency, net, count in rows)
+    async def open_totals(self) -> tuple[Money, ...]:
+        rows = await self._tx.execute(self._sums(self._open))
+        return tuple(Money(amount=net, currency=currency) for currency, net in rows)
+
+    async def open_count(self) -> int:
+        return await self._tx.bills.count(self._mine, self._open)
 
     async def oldest_open(self, limit: int) -> tuple[Bill, ...]:
         return await self._tx.bills.where(self._mine, self._open, by=[self._c.received, self._c.id], limit=limit)

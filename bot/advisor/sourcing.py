@@ -11,7 +11,8 @@ from pydantic import BaseModel
 from bot.advisor.client import Advisor, NoAdvice, as_text
 from bot.domain.keys import name_key
 from bot.domain.memory import Memory
-from bot.domain.sourcing import Comparison, Need, Wording, day, figure, total
+from bot.domain.sourcing import Comparison, Need, Wording
+from bot.domain.words import day, figure, total
 
 LONGEST_WORDING = 700
 

@@ -33,9 +33,10 @@ class VendorFile(Value):
     rates: tuple[Rate, ...] = ()
     # The latest approved and imported invoices, newest first.
     accepted: tuple[Bill, ...] = ()
-    # The oldest few bills that are open, and the sum and number of them all in each currency.
+    # The oldest few bills that are open, then the number of them all and their sum in each currency.
     open_bills: tuple[Bill, ...] = ()
-    open_totals: tuple[tuple[Money, int], ...] = ()
+    open_count: int = 0
+    open_totals: tuple[Money, ...] = ()
     open_quotes: tuple[Quote, ...] = ()
     awaited: tuple[Choice, ...] = ()
     rules: tuple[Rule, ...] = ()

@@ -5,7 +5,6 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated
 
-from babel.numbers import format_currency
 from pydantic import Field
 
 from bot.domain.base import Value
@@ -13,6 +12,7 @@ from bot.domain.bill import Thread
 from bot.domain.document import Document
 from bot.domain.memory import Memory
 from bot.domain.money import LARGEST_AMOUNT, Currency, Money, Rate
+from bot.domain.policy import Person
 
 # ISO 4217's code for "no currency".
 NO_CURRENCY = "XXX"
@@ -176,7 +176,9 @@ class Quote(Value):
     plan: Plan | None = None
     # One for each line, once the outcome is recorded.
     deals: tuple[Deal, ...] = ()
-    recorded_by: str = ""
+    recorded_by: Person | None = None
+    # Whether invoices are now checked against the deals' prices.
+    binding: bool = False
 
     @property
     def goods(self) -> Decimal:
@@ -332,38 +334,3 @@ class Choice(Value):
     # The day on which the bot asked what happened.
     asked_on: dt.date | None = None
     delivery: Delivery | None = None
-
-
-def price(amount: Decimal, currency: str) -> str:
-    """A unit price, which unlike a total may go finer than the smallest coin."""
-    money = Money(amount=amount, currency=currency)
-    if money.rounded() == money:
-        return str(money)
-    return format_currency(round(amount, 6).normalize(), currency, locale="en_US", decimal_quantization=False)
-
-
-def total(amount: Decimal, currency: str) -> str:
-    return str(Money(amount=amount, currency=currency))
-
-
-def figure(number: Decimal | float) -> str:
-    """A quantity as it is, or an estimate to one decimal place."""
-    exact = number if isinstance(number, Decimal) else Decimal(f"{number:.1f}")
-    return f"{exact.normalize():,f}"
-
-
-def counted(number: Decimal | float, noun: str, plural: str = "") -> str:
-    written = figure(number)
-    return f"{written} {noun if written == '1' else plural or noun + 's'}"
-
-
-def day(date: dt.date) -> str:
-    return f"{date.day} {date:%b %Y}"
-
-
-def exchange(rate: Rate, into: str) -> str:
-    """A rate the way round that people quote it: 1 USD = 159.2915 JPY."""
-    one, other, worth = (rate.currency, into, rate.in_home)
-    if worth < 1:
-        one, other, worth = into, rate.currency, 1 / worth
-    return f"1 {one} = {figure(round(worth, 4))} {other} on {day(rate.date)}"

@@ -11,7 +11,7 @@ from bot.domain.bill import Bill, Status
 from bot.domain.brief import Brief, Chart, Fact, Section, Spend, VendorFile
 from bot.domain.memory import Memory, News
 from bot.domain.money import Money, to_home
-from bot.domain.sourcing import counted, day, figure, total
+from bot.domain.words import counted, day, figure, total
 from bot.review.wording import clipped
 from bot.sourcing import episodes, rule_history
 from bot.sourcing.excuses import repeated_excuses
@@ -24,7 +24,7 @@ FACTS_SHOWN = 5
 def brief(file: VendorFile) -> Brief:
     notes = sorted(file.notes, key=lambda note: (note.news is News.OPEN, note.date, note.id), reverse=True)
     deals = sorted(file.deals, key=lambda deal: (deal.date, deal.id), reverse=True)
-    waiting = sum(count for _, count in file.open_totals) - len(file.open_bills)
+    waiting = file.open_count - len(file.open_bills)
     sections = [
         _section("Spend", _spend(file)),
         _section("What is normal", _normal(file)),
@@ -140,7 +140,8 @@ def _normal(file: VendorFile) -> list[Fact]:
             habits.append(f"shipping up to {total(max(shipping), currency)}")
         if ordered := sum(document.po_number is not None for document in documents):
             habits.append(f"{ordered} with an order")
-        facts.append(f"Its last {counted(len(file.accepted), 'bill')}: {'; '.join(habits)}.")
+        bills = f"last {len(documents)} bills" if len(documents) > 1 else "one bill"
+        facts.append(f"Its {bills}: {'; '.join(habits)}.")
     terms = Counter(d.terms_days for d in documents if d.terms_days is not None).most_common(1)
     days = profile.terms_days if profile.terms_days is not None else terms[0][0] if terms else None
     if days is not None:
@@ -150,8 +151,8 @@ def _normal(file: VendorFile) -> list[Fact]:
 
 def _open_headline(file: VendorFile) -> str:
     parts = []
-    if count := sum(count for _, count in file.open_totals):
-        parts.append(f"{counted(count, 'bill')} for {_summed(money for money, _ in file.open_totals)}")
+    if file.open_count:
+        parts.append(" for ".join(filter(None, [counted(file.open_count, "bill"), _summed(file.open_totals)])))
     if file.open_quotes:
         parts.append(counted(len(file.open_quotes), "quote"))
     if file.awaited:

@@ -8,21 +8,8 @@ from decimal import Decimal
 from bot.domain.base import Refusal
 from bot.domain.memory import Memory
 from bot.domain.money import Money, Rate
-from bot.domain.sourcing import (
-    Basis,
-    Counter,
-    Deal,
-    Plan,
-    PriceRange,
-    Quote,
-    QuoteLine,
-    Settlement,
-    counted,
-    day,
-    figure,
-    price,
-    total,
-)
+from bot.domain.sourcing import Basis, Counter, Deal, Plan, PriceRange, Quote, QuoteLine, Settlement
+from bot.domain.words import counted, day, figure, price, total
 
 # Older prices count only when there is no newer one.
 CURRENT = dt.timedelta(days=3 * 365)

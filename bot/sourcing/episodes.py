@@ -4,7 +4,8 @@ import datetime as dt
 from collections.abc import Iterable
 
 from bot.domain.memory import Memory, MemoryKind, Voice
-from bot.domain.sourcing import Choice, Deal, Delivery, Pick, Quote, counted, day, figure, price, total
+from bot.domain.sourcing import Choice, Deal, Delivery, Pick, Quote
+from bot.domain.words import counted, day, figure, price, total
 
 
 def of_delivery(delivery: Delivery, author: str, home: str | None) -> Memory:

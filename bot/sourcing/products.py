@@ -11,6 +11,8 @@ from bot.domain.sourcing import Product
 from bot.review.items import SAME_ITEM, item_key, likeness
 
 _SHORTLIST = 12
+# A short name is found inside many a long description.
+_MOST_ADDED_WORDS = 5
 
 
 def product_named(item: str) -> Product:
@@ -25,6 +27,8 @@ def product_named(item: str) -> Product:
 def may_be_one(one: str, other: str) -> bool:
     """Only a person can tell "Relay" and "Relay module" from "Motor" and "Motor oil", so both pairs may be."""
     shorter, longer = sorted((set(item_key(name).split()) for name in (one, other)), key=len)
+    if len(longer) - len(shorter) > max(_MOST_ADDED_WORDS, len(shorter)):
+        return False
     return shorter <= longer or likeness(one, other) >= SAME_ITEM or _closed_up(one) == _closed_up(other)
 
 

@@ -6,7 +6,8 @@ from decimal import Decimal
 from bot.domain.document import Document
 from bot.domain.keys import name_key
 from bot.domain.money import LARGEST_AMOUNT
-from bot.domain.sourcing import NO_CURRENCY, Plan, Quote, QuoteLine, figure, price, total
+from bot.domain.sourcing import NO_CURRENCY, Plan, Quote, QuoteLine
+from bot.domain.words import figure, price, total
 from bot.review.items import is_fee
 from bot.review.wording import clipped
 

@@ -6,7 +6,7 @@ from bot.domain.brief import Fact, VendorFile
 from bot.domain.memory import Memory
 from bot.domain.outcome import Outcome
 from bot.domain.rule import Rule, RuleState
-from bot.domain.sourcing import counted, day
+from bot.domain.words import counted, day
 
 
 def standing(file: VendorFile) -> list[Fact]:
@@ -29,7 +29,8 @@ def changes(file: VendorFile) -> list[Fact]:
         events.append((rule.taught, rule.id, Fact(text=taught, link=source and source.link)))
         if ended := _end(rule, file.today):
             cause = _cause(file, rule)
-            how = f"{rule.ended_by} {rule.state} the rule" if rule.ended else "Unconfirmed for a year, this rule lapsed"
+            verb = "ended" if rule.state is RuleState.REPLACED else rule.state
+            how = f"{rule.ended_by} {verb} the rule" if rule.ended else "Unconfirmed for a year, this rule lapsed"
             text = f"{day(ended)}: {how}: {rule.terms.words}"
             if rule.state is not RuleState.REPLACED:
                 text += _saying(cause) or f" {rule.ended_because}".rstrip()

@@ -10,7 +10,8 @@ from statistics import fmean
 from bot.domain.base import Refusal
 from bot.domain.memory import Memory
 from bot.domain.money import Money, to_home
-from bot.domain.sourcing import Appraisal, Comparison, Delivery, Need, Offer, Risk, counted, figure, total
+from bot.domain.sourcing import Appraisal, Comparison, Delivery, Need, Offer, Risk
+from bot.domain.words import counted, figure, total
 from bot.sourcing.excuses import blames_the_season, repeated_excuses
 from bot.sourcing.forecast import Forecast, Sample, forecast
 
@@ -194,7 +195,7 @@ def _why(comparison: Comparison, need: Need) -> str:
     if best is favourite:
         runner_up = comparison.ranking[1:2]
         lead = [
-            f" Its true cost is {total(other.true_cost - best.true_cost, need.currency)} below {other.offer.vendor}'s."
+            f" {other.offer.vendor} would cost {total(other.true_cost - best.true_cost, need.currency)} more."
             for other in runner_up
         ]
         return f"Both rankings put {best.offer.vendor} first.{''.join(lead)}"

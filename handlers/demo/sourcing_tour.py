@@ -94,7 +94,7 @@ def _chooses(stage: Stage) -> Chapter:
         return {
             "Item": STEEL,
             "Quantity": "10000",
-            "Date needed": dt.date(stage.today.year + 1, month, 15),
+            "Date needed": dt.date(stage.today.year + (stage.today.month >= month), month, 15),
             "Budget": "600000",
             "Offers": "SteelCore: 48\nMetalWorks: 52",
         }
@@ -174,6 +174,7 @@ def _briefs(stage: Stage) -> Chapter:
             press="Share in channel",
             on=DECCAN,
             expect=(DECCAN, f"Shared by {stage.manager.name}"),
+            then="The channel now sees exactly what Arjun saw.",
         ),
     ]
     return Chapter("Brief a manager", steps, prepare=partial(_deccans_year, stage))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bot.advisor.sourcing import NARRATIVE
 from bot.domain.audit import Event
 from bot.domain.base import Refusal
-from bot.domain.brief import LONGEST_QUESTION, Brief, VendorFile
+from bot.domain.brief import LONGEST_QUESTION, Brief, Fact, VendorFile
 from bot.domain.memory import Memory, MemoryKind
 from bot.domain.policy import Person
 from bot.domain.vendor import Vendor
@@ -96,12 +96,21 @@ async def vendor_brief(desk: Desk, books_id: str, vendor_id: str, question: str 
     told = [f"The vendor is {facts.vendor}.", *facts.headlines, *(f.text for s in facts.sections for f in s.facts[:3])]
     return facts.but(
         question=question,
-        answers=tuple(map(remembered, answers[:ANSWERS])) if question else (),
+        answers=_answers(answers) if question else (),
         narrative=await in_words(desk, books_id, vendor_id, NARRATIVE, told, answers, question)
         if answers
         else facts.narrative,
         memory_reachable=hits is not None,
     )
+
+
+def _answers(recalled: Sequence[Memory]) -> tuple[Fact, ...]:
+    """The best few, newest first since later words override earlier ones. A note and its rule are one answer."""
+    distinct: dict[tuple[dt.date, str], Memory] = {}
+    for memory in recalled:
+        distinct.setdefault((memory.date, memory.note or memory.summary), memory)
+    best = list(distinct.values())[:ANSWERS]
+    return tuple(remembered(memory) for memory in sorted(best, key=lambda memory: memory.date, reverse=True))
 
 
 async def _file(tx: Tx, vendor_id: str, recalled: Sequence[Memory]) -> VendorFile:
@@ -122,6 +131,7 @@ async def _file(tx: Tx, vendor_id: str, recalled: Sequence[Memory]) -> VendorFil
         ],
         accepted=await bills.latest_accepted(BILLS_FOR_NORMAL),
         open_bills=await bills.oldest_open(FACTS_SHOWN),
+        open_count=await bills.open_count(),
         open_totals=await bills.open_totals(),
         open_quotes=await open_quotes(tx, vendor_id),
         awaited=[c for c in await Choices(tx).awaited() if c.pick and c.pick.offer.vendor_id == vendor_id],

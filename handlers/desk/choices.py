@@ -10,12 +10,14 @@ from bot.domain.base import Refusal, new_id
 from bot.domain.memory import MemoryKind
 from bot.domain.money import Money
 from bot.domain.policy import Person
-from bot.domain.sourcing import Choice, Comparison, Delivery, Need, Offer, Pick, Quote, QuoteLine, Report, day
+from bot.domain.sourcing import Choice, Comparison, Delivery, Need, Offer, Pick, Quote, QuoteLine, Report
 from bot.domain.submission import Submission
 from bot.domain.vendor import AgreedPrice
+from bot.domain.words import day
 from bot.sourcing import episodes
 from bot.sourcing.products import may_be_one, product_named
 from bot.sourcing.true_cost import Experience, compare, cost_of
+from handlers.desk.agreed import agree, require_author, withdraw
 from handlers.desk.bills import Stale
 from handlers.desk.deliveries import save_deliveries
 from handlers.desk.experience import Search, recall
@@ -24,7 +26,7 @@ from handlers.desk.products import namesakes, product_ids, settle_names
 from handlers.desk.quotes import rates_into
 from handlers.desk.remembering import remember
 from handlers.desk.vendors import identify
-from storage.sourcing import Choices, Deliveries, Products, Quotes
+from storage.sourcing import Choices, Deals, Deliveries, Products, Quotes
 from storage.transaction import Job, Tx
 
 # Takes a choice's id and the version to compare.
@@ -32,7 +34,7 @@ COMPARE = Job("compare_offers")
 # Takes a choice's id.
 SHOW_CHOICE = Job("show_choice")
 
-MOST_OFFERS = 12
+MOST_OFFERS = 20
 # A supplier is judged on this many of its latest deliveries.
 DELIVERIES_WEIGHED = 1000
 EPISODES_RECALLED = 60
@@ -179,15 +181,26 @@ async def pick(desk: Desk, books_id: str, choice_id: str, shown: int, vendor_id:
         offer = next((offer for offer in need.offers if offer.vendor_id == vendor_id), None)
         if offer is None or choice.delivery:
             raise Refusal("That supplier cannot be picked for this order.")
+        if choice.pick:
+            require_author(tx, choice.pick.by, choice.pick.name, by)
         if not reason.strip():
             raise Refusal("Say why, so that the next buyer knows.", field="reason")
         offer = offer.but(vendor_id=(await identify(tx, offer.vendor)).id)
         picked = Pick(offer=offer, reason=reason.strip(), by=by.id, name=by.name, date=tx.today)
         await _advance(tx, choice, pick=picked)
         await remember(tx, episodes.of_pick(choice, picked))
-        await tx.agreed_prices.put(_agreed(choice, picked))
+        await withdraw(tx, [choice.id])
+        if not await _settled_since(tx, offer, need):
+            await agree(tx, [_agreed(choice, picked)], by)
         text = f"Picked {offer.vendor} for {need.item}"
         tx.audit.add(Event.SOURCING, text, by=by, choice_id=choice.id, offer=offer, reason=picked.reason)
+
+
+async def _settled_since(tx: Tx, offer: Offer, need: Need) -> bool:
+    """A deal struck after the offers were compared outranks the price that was compared."""
+    deals = await Deals(tx).of_vendor(offer.vendor_id)
+    item = offer.item or need.item
+    return any(deal.won and deal.date >= need.date and may_be_one(deal.item, item) for deal in deals)
 
 
 def _agreed(choice: Choice, picked: Pick) -> AgreedPrice:

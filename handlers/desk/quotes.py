@@ -18,14 +18,15 @@ from bot.domain.submission import Submission
 from bot.domain.vendor import AgreedPrice
 from bot.sourcing import counter, episodes
 from bot.sourcing.quoted import as_quote, facts_of
-from handlers.desk.bills import Stale, reconsider_waiting
+from handlers.desk.agreed import agree, require_author, withdraw
+from handlers.desk.bills import Stale
 from handlers.desk.deliveries import save_deals
 from handlers.desk.experience import Search, has_model, in_words, recall
 from handlers.desk.parts import Desk, acting
 from handlers.desk.products import namesakes, product_ids, settle_names
 from handlers.desk.remembering import remember
 from handlers.desk.vendors import identify
-from storage.sourcing import Deals, Products, Quotes
+from storage.sourcing import Choices, Deals, Products, Quotes
 from storage.transaction import Job, Tx
 
 # Takes a quote's id and the version to answer.
@@ -127,7 +128,7 @@ async def _plan(desk: Desk, books_id: str, quote: Quote) -> Plan:
     priced = _once(found.get("their deals on these", []), found.get("deals", []), found.get("quotes", []))
     async with desk.db.read(books_id) as tx:
         deals = await Deals(tx).many([memory.id for memory in _once(theirs, priced)])
-        quotes = await Quotes(tx).many([memory.id for memory in priced])
+        quotes = await Quotes(tx).many([memory.id for memory in _once(theirs, priced)])
         rates = await rates_into(tx, quote.currency, [past.currency for past in deals] + [q.currency for q in quotes])
         vendor = await tx.vendors.get(quote.vendor_id)
         lookalike = await tx.vendors.get(vendor.resembles) if vendor else None
@@ -135,6 +136,8 @@ async def _plan(desk: Desk, books_id: str, quote: Quote) -> Plan:
     markets = {id: _market(family, priced, deals, quotes) for id, family in families.items()}
     plan = counter.plan(quote, markets, [deal for deal in deals if deal.vendor_id == quote.vendor_id], rates)
     rested_on = {line.deal.id for line in plan.counters if line.deal}
+    told_by_deals = {past.id for past in quotes if past.deals}
+    theirs = [memory for memory in theirs if memory.id not in told_by_deals]
     return plan.but(
         memories=tuple(sorted(theirs, key=lambda memory: memory.id not in rested_on)[:MEMORIES_KEPT]),
         memory_reachable=hits is not None,
@@ -170,10 +173,10 @@ def _market(
     # A quote that has an outcome is told by its deals.
     lines = {q.id: (q, line) for q in quotes if not q.deals for line in q.lines if line.product_id in family}
     settled = [deal for deal in deals if deal.product_id in family]
-    told = {deal.id: "" for deal in settled} | {
-        id: episodes.of_quote(q.but(lines=(x,))).summary for id, (q, x) in lines.items()
-    }
-    memories = [memory.but(summary=told[memory.id] or memory.summary) for memory in priced if memory.id in told]
+    # Prices only: what moved one supplier says nothing of another.
+    told = {deal.id: episodes.of_deal(deal.but(concession="", lesson=""), "") for deal in settled}
+    told |= {id: episodes.of_quote(quote.but(lines=(line,))) for id, (quote, line) in lines.items()}
+    memories = [memory.but(summary=told[memory.id].summary) for memory in priced if memory.id in told]
     memories.sort(key=lambda memory: (memory.kind is MemoryKind.NEGOTIATION, memory.date), reverse=True)
     return counter.Market(
         deals=settled,
@@ -219,16 +222,23 @@ async def record_outcome(desk: Desk, books_id: str, quote_id: str, shown: int, o
         quote = await _as_shown(tx, quote_id, shown, by)
         if quote.unsure:
             raise Refusal(f"First check the quote's {' and '.join(quote.unsure)}, with Correct.")
+        if quote.recorded_by:
+            require_author(tx, quote.recorded_by.id, quote.recorded_by.name, by)
         deals = counter.deals_of(quote, outcome, quote.deals[0].date if quote.deals else tx.today)
         await save_deals(tx, deals, by.name)
-        for deal in deals:
-            await tx.agreed_prices.delete(deal.id)
-        await tx.agreed_prices.put(*(_agreed(deal, by) for deal in deals if deal.won))
-        await Quotes(tx).put(quote.but(version=quote.version + 1, deals=tuple(deals), recorded_by=by.name))
+        await withdraw(tx, [deal.id for deal in deals])
+        binding = outcome.won and await agree(tx, [_agreed(deal, by) for deal in deals], by)
+        if binding:
+            await withdraw(tx, await _picks_before(tx, quote))
+        await Quotes(tx).put(quote.but(version=quote.version + 1, deals=tuple(deals), recorded_by=by, binding=binding))
         text = f"{'Accepted' if outcome.won else 'Made no deal on'} a quote from {quote.vendor}"
         tx.audit.add(Event.SOURCING, text, by=by, quote_id=quote.id, prices=outcome.prices, fee=outcome.delivery_fee)
         tx.later(SHOW_QUOTE, quote.id)
-        await reconsider_waiting(tx, quote.vendor_id)
+
+
+async def _picks_before(tx: Tx, quote: Quote) -> list[str]:
+    """Orders for which this quote was picked at its asking price, which the deal now replaces."""
+    return [c.id for c in await Choices(tx).awaited() if c.pick and c.pick.offer.quote_id == quote.id]
 
 
 def _agreed(deal: Deal, by: Person) -> AgreedPrice:

@@ -8,6 +8,7 @@ from blocks.kit import Ref
 from blocks.sourcing import Buying, answer_on_names, guarded_card
 from bot.authority import require_insider
 from bot.domain.base import Refusal
+from bot.domain.masking import mask_accounts
 from bot.domain.sourcing import Choice, Need, Priority, Report
 from bot.parsing.amounts import currency_in
 from bot.sourcing import typed
@@ -61,7 +62,7 @@ def register(hub: Hub) -> None:
 
     @hub.form(Buying.CHOICE_PICK)
     async def picked(form: Form) -> None:
-        supplier, reason = form.choice("supplier"), form.typed("reason")
+        supplier, reason = form.choice("supplier"), mask_accounts(form.typed("reason"))
         await choices.pick(desk, form.books, form.ref.id, form.ref.version, supplier, reason, form.person)
 
     @hub.action(Buying.CHOICE_DELIVERY)
@@ -78,7 +79,7 @@ def register(hub: Hub) -> None:
             delivered=form.required_date("delivered"),
             rejected_percent=form.parsed("rejected", _percent),
             extra_cost=form.parsed("extra_cost", typed.cost),
-            reason=form.typed("reason"),
+            reason=mask_accounts(form.typed("reason")),
         )
         await choices.record_delivery(desk, form.books, form.ref.id, form.ref.version, report, form.person)
 

@@ -8,6 +8,7 @@ from blocks.sourcing import Buying, answer_on_names, guarded_card
 from bot.authority import require_insider
 from bot.domain.base import Refusal
 from bot.domain.document import Document, DocumentKind, Line
+from bot.domain.masking import mask_accounts
 from bot.domain.sourcing import Quote, Settlement
 from bot.parsing.amounts import currency_in
 from bot.sourcing import typed
@@ -83,8 +84,8 @@ def register(hub: Hub) -> None:
             won=form.choice("result") == "won",
             prices=[form.parsed(f"price {n}", typed.positive) or line.unit_price for n, line in enumerate(quote.lines)],
             delivery_fee=form.parsed("delivery_fee", typed.cost),
-            concession=form.typed("concession"),
-            lesson=form.typed("lesson"),
+            concession=mask_accounts(form.typed("concession")),
+            lesson=mask_accounts(form.typed("lesson")),
         )
         await quotes.record_outcome(desk, form.books, quote.id, form.ref.version, outcome, form.person)
 

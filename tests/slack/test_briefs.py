@@ -1,8 +1,8 @@
 from decimal import Decimal
 
 from bot.domain.document import Line
-from bot.domain.sourcing import day
 from bot.domain.vendor import Order, Receipt
+from bot.domain.words import day
 from handlers.desk.orders import enter_order, enter_receipt
 from tests.office import VENDOR, an_invoice
 from tests.sourcing.builders import a_deal

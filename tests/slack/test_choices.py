@@ -2,7 +2,17 @@ import datetime as dt
 
 import pytest
 
-from tests.sourcing.stories import a_paper, an_order, answers, compared, past_steel, posted
+from tests.sourcing.stories import (
+    WON,
+    a_paper,
+    agreed_prices,
+    an_order,
+    answers,
+    compared,
+    past_steel,
+    posted,
+    typed_quote,
+)
 
 
 async def test_july_goes_to_the_reliable_supplier_and_december_to_the_cheap_one(office):
@@ -15,7 +25,7 @@ async def test_july_goes_to_the_reliable_supplier_and_december_to_the_cheap_one(
         'The same excuse 2 times (transport): "vehicle failure in heavy rain", "truck breakdown in the monsoon"',
     )
     december = await compared(office, "Recommend SteelCore", "marks SteelCore down", month=12)
-    assert december.has("Baseline score, from averages\n1. MetalWorks", "True cost, with memory\n1. SteelCore")
+    assert december.has("1. MetalWorks: 0.554", "1. SteelCore: ₹4,99,680.00")
 
 
 async def test_after_the_due_date_the_bot_asks_once_and_the_answer_changes_the_next_ranking(office):
@@ -52,7 +62,12 @@ async def test_quotes_in_the_channel_are_offers_and_a_yen_quote_is_ranked_at_its
     assert "no rate" in (await answers(office.omar, "Compare suppliers", yen, order))["Exchange rates"]
     submitted = (await office.omar.form()).submit({"Exchange rates": "1 USD = 159.2915 JPY"})
     await posted(
-        office, submitted, "Recommend Osaka Seiki", "$6,277.80 (¥1,000,000)", "$8,000.00", "1 USD = 159.2915 JPY"
+        office,
+        submitted,
+        "Recommend Osaka Seiki",
+        "$6,277.80 for price and delivery (¥1,000,000)",
+        "$8,000.00",
+        "1 USD = 159.2915 JPY",
     )
 
 
@@ -101,3 +116,15 @@ async def test_among_guests_the_comparison_goes_to_whoever_asked(office):
 async def test_a_bad_order_is_refused_under_the_field_at_fault(office, label, typed, cause):
     errors = await office.fills(office.omar, "/quote compare", an_order(office, **{label: typed}))
     assert cause in errors[label]
+
+
+async def test_a_negotiated_price_outranks_the_price_that_was_picked_whichever_came_first(office):
+    quote = await typed_quote(office)
+    order = {"Date needed": office.today + dt.timedelta(days=30), "Budget": "20 lakh", "Offers": "Lumen: 199"}
+    card = await posted(office, answers(office.omar, "Compare suppliers", quote, order), "Recommend TechCore")
+    assert await answers(office.omar, "Pick a supplier", card, {"Why": "Cheaper."}) == {}
+    assert await agreed_prices(office) == [192]
+    assert await answers(office.omar, "Record outcome", quote, {"Result": WON, "Final price": "178"}) == {}
+    assert await agreed_prices(office) == [178]
+    assert await answers(office.omar, "Change pick", card, {"Why": "Cheaper still."}) == {}
+    assert await agreed_prices(office) == [178]

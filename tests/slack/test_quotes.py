@@ -3,7 +3,7 @@ from handlers.demo.papers import invoice_pdf
 from handlers.desk.remembering import send_all, start_rebuild
 from tests.scripted_groq import Failure
 from tests.sourcing.builders import a_deal
-from tests.sourcing.stories import TECHCORE, WON, a_paper, answers, past_deals, posted, typed_quote
+from tests.sourcing.stories import TECHCORE, WON, a_paper, agreed_prices, answers, past_deals, posted, typed_quote
 
 
 def part(card, title, until):
@@ -70,8 +70,7 @@ async def test_changing_an_outcome_to_lost_withdraws_the_agreed_price(office):
     assert await (await office.omar.form()).submit({"Final price": "178"}) == {}
     assert await answers(office.omar, "Change outcome", card, {"Result": "Lost: no deal"}) == {}
     await card.shows("No deal", "last word ₹178.00")
-    async with office.read() as tx:
-        assert await tx.agreed_prices.count() == 0
+    assert await agreed_prices(office) == []
 
 
 async def test_of_two_people_recording_one_outcome_the_second_changes_nothing(office):
@@ -80,8 +79,7 @@ async def test_of_two_people_recording_one_outcome_the_second_changes_nothing(of
     late = await office.priya.form()
     assert await answers(office.omar, "Record outcome", card, {"Result": WON, "Final price": "178"}) == {}
     assert "changed nothing" in str(await late.submit({"Result": WON}))
-    async with office.read() as tx:
-        assert [price.unit_price.amount for price in await tx.agreed_prices.where()] == [178]
+    assert await agreed_prices(office) == [178]
 
 
 async def test_a_shortened_name_is_queried_and_a_quote_can_be_corrected(office):
@@ -132,3 +130,19 @@ async def test_groq_words_the_strategy_but_adds_no_figure(office, groq):
         await office.priya.clicks("Recall again", on=card)
         await card.shows(complaint, "counter at ₹178.00")
         assert "always fold" not in card.text
+
+
+async def test_only_an_approver_can_raise_a_price_that_someone_else_agreed(office):
+    first = await typed_quote(office)
+    assert await answers(office.omar, "Record outcome", first, {"Result": WON, "Final price": "178"}) == {}
+    assert "only they or an approver" in str(
+        await answers(office.priya, "Change outcome", first, {"Final price": "192"})
+    )
+    await (await office.priya.form()).close()
+
+    second = await typed_quote(office)
+    assert await answers(office.priya, "Record outcome", second, {"Result": WON}) == {}
+    await second.shows("until an approver records this one")
+    assert await agreed_prices(office) == [178]
+    assert await answers(office.meera, "Change outcome", second, {}) == {}
+    assert await agreed_prices(office) == [178, 192]

@@ -60,3 +60,8 @@ def an_order(office, month=7, **changes):
 async def compared(office, *expected, month=7, **changes):
     order = an_order(office, month, **changes)
     return await posted(office, office.fills(office.omar, "/quote compare", order), *expected)
+
+
+async def agreed_prices(office):
+    async with office.read() as tx:
+        return sorted(price.unit_price.amount for price in await tx.agreed_prices.where())

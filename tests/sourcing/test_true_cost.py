@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from bot.domain.base import Refusal
 from bot.domain.money import Rate
-from bot.domain.sourcing import Risk, exchange
+from bot.domain.sourcing import Risk
+from bot.domain.words import exchange
 from bot.sourcing import episodes
 from bot.sourcing.excuses import repeated_excuses
 from bot.sourcing.forecast import forecast
