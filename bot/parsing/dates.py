@@ -29,11 +29,11 @@ YEARS = range(1970, 2100)
 _MONTH = rf"(?<![a-z])(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})(?![a-z])"
 _DAY = r"(?P<day>\d{1,2})(?: ?(?:st|nd|rd|th|er|o|°))?"
 _YEAR = r"'?(?P<year>\d{4}|\d\d(?![:.,]\d))(?!\d)"
-_GAP = r"[-/., ]{0,3}"
+_GAP = r"[-/., ']{0,3}"
 _START = r"(?<!\d)(?<!\d[-/.,])"
 _NAMED = (
     re.compile(rf"{_START}{_DAY}{_GAP}(?:(?:of|de|day of) )?{_MONTH}{_GAP}(?:del? )?{_YEAR}"),
-    re.compile(rf"{_MONTH}{_GAP}{_DAY}[-/., ]{{1,3}}{_YEAR}"),
+    re.compile(rf"{_MONTH}{_GAP}{_DAY}(?:[-/., ]{{1,3}}|(?=20\d\d(?!\d))){_YEAR}"),
     re.compile(rf"{_START}(?P<year>\d{{4}})[-/. ]{_MONTH}[-/. ]{_DAY}(?!\d)"),
 )
 _ANY_MONTH = re.compile(_MONTH)
@@ -98,7 +98,7 @@ def dates_in(folded: str) -> list[WrittenDate]:
     return sorted(found, key=lambda date: date.start)
 
 
-def _whole(text: str) -> WrittenDate | None:
+def whole_date(text: str) -> WrittenDate | None:
     folded = " ".join(fold(text[: LONGEST_TEXT + 1]).split())
     folded = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", folded)
     folded = re.sub(r"^(\d\d?) (\d\d?) (\d{4})$", r"\1/\2/\3", folded)
@@ -116,7 +116,7 @@ def parse_date(text: str, *, day_first: bool | None = None) -> dt.date:
     text = text.strip()
     if not text:
         raise Refusal("The date is empty.")
-    written = _whole(text)
+    written = whole_date(text)
     if written is None:
         raise Refusal(f"“{text[:LONGEST_TEXT]}” is not a date. Write it like 2026-03-14 or 14 March 2026.")
     if len(written.readings) > 1 and day_first is None and written.separator != ".":
@@ -127,7 +127,7 @@ def parse_date(text: str, *, day_first: bool | None = None) -> dt.date:
 
 def day_first_of(texts: Iterable[str]) -> bool | None:
     """Whether a column of dates puts the day first; None if none of them shows it, or they disagree."""
-    orders = {written.shown_order for text in set(texts) if (written := _whole(text.strip()))} - {None}
+    orders = {written.shown_order for text in set(texts) if (written := whole_date(text.strip()))} - {None}
     return orders.pop() if len(orders) == 1 else None
 
 

@@ -12,11 +12,22 @@ _STATES = (
     "Georgia|Michigan|Carolina|Jersey|Pennsylvania|Massachusetts|Colorado|Arizona|Oregon|Delaware|Nevada|Utah"
 )
 _CODES = re.compile(
-    rf"\b(?:(?P<US>(?:{_STATES})[.,]? ?\d{{5}}(?:-\d{{4}})?\b)"
+    rf"\b(?:(?P<US>(?:{_STATES})[.,]? ?\d{{5}}(?:-\d{{4}})?\b|(?<=[a-z], )(?:NY|TX|CA|FL|IL|NJ|MA|GA|OH|PA)$)"
     r"|(?P<CA>[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b)"
     r"|(?P<GB>[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b|GB ?\d{3} ?\d{4} ?\d\d\b)"
     r"|(?P<AU>(?:NSW|VIC|QLD|TAS|ACT),? \d{4}\b)"
-    r"|(?P<IN>\d\d[A-Z]{5}\d{4}[A-Z]\wZ\w\b))"
+    r"|(?P<EU>(?:DE|FR|IT|ES|NL|BE|AT|IE|PT|FI|LU) ?U?\d[\d ]{7})"
+    r"|(?P<IN>\d\d[A-Z]{5}\d{4}[A-Z]\wZ\w\b))",
+    re.MULTILINE,
+)
+# Dialling codes, and the ends of mail and web addresses.
+_ABROAD = {
+    "+91": "IN", "+44": "GB", "+61": "AU", "+64": "NZ", "+65": "SG", "+41": "CH", "+27": "ZA", "+49": "EU", "+33": "EU",
+    "+31": "EU", "+32": "EU", "+34": "EU", "+39": "EU", "+43": "EU", ".in": "IN", ".uk": "GB", ".au": "AU", ".nz": "NZ",
+    ".ca": "CA", ".za": "ZA", ".ch": "CH", ".de": "EU", ".fr": "EU", ".nl": "EU", ".be": "EU", ".es": "EU", ".it": "EU",
+}  # fmt: skip
+_CONTACT = re.compile(
+    r"(\+\d\d)[ (.-]?\d(?![\d,.]*[.,]\d\d$)|(?:@|www\.)[a-z\d.-]+(\.[a-z]{2})(?![a-z.])", re.MULTILINE
 )
 _WORDS = {
     "US": "usa",
@@ -63,10 +74,12 @@ class Countries:
     def __init__(self, paper: Paper, buyer_block: Collection[Phrase]) -> None:
         signs = [(match.lastgroup or "", match) for match in _CODES.finditer(paper.text)]
         signs += [(_COUNTRY_OF[match[0]], match) for match in _WORD.finditer(paper.folded) if match[0] in _COUNTRY_OF]
+        contacts = _CONTACT.finditer(paper.folded)
+        signs += [(_ABROAD[code], match) for match in contacts if (code := match[1] or match[2]) in _ABROAD]
         self.anywhere = {country for country, _ in signs}
         sellers = {country for country, match in signs if paper.span(*match.span()).phrase not in buyer_block}
         # With no sign of where the seller is, it is taken to be where its customer is.
-        self.seller = sellers or self.anywhere
+        self.seller = sellers or self.anywhere or ({""} if re.search(r"[€₹]|\bRs\b", paper.text) else set())
 
     @property
     def day_first(self) -> bool | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from bot.parsing.amounts import CURRENCY, CURRENCY_CODES, currency_in, currency_of
 from bot.reading.countries import Countries, currencies_of
@@ -40,6 +41,18 @@ def find_currency(
     if total:
         nearby = [*total.span.phrase.after()[:1], *total.span.phrase.before()[:1], *total.span.phrase.below(0.8)]
         beside += [sign for one in nearby[:3] if CURRENCY.fullmatch(sign := one.text.strip("(). "))]
+        # The heading of the total's column.
+        beside += (
+            [
+                sign
+                for one in islice(total.phrase.above(3), 60)
+                if not any(map(str.isdigit, one.text))
+                for sign in CURRENCY.findall(one.text)
+                if sign.upper() not in _ALSO_WORDS
+            ][:1]
+            if not beside
+            else []
+        )
         beside += [figure.sign for figure in figures if figure.sign and figure.value == total.value]
     counted = Counter(figure.sign for figure in figures if figure.sign and figure.sign.upper() not in _ALSO_WORDS)
     signs = beside or [sign for sign, _ in counted.most_common()]

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from bot.domain.document import DocumentKind, EarlyDiscount
-from bot.parsing.dates import WrittenDate, dates_in, spelt
+from bot.parsing.dates import WrittenDate, dates_in, spelt, whole_date
 from bot.parsing.text import fold
 from bot.reading.kinds import titles
 from bot.reading.numbers import CLEAR_PRINT
@@ -77,7 +77,9 @@ def _date_in(span: Span) -> Dated | None:
     for date in dates_in(span.folded)[:1]:
         if _LEAD_IN.fullmatch(span.folded, 0, date.start):
             return Dated(date, Span(span.phrase, span.start + date.start, span.start + date.end))
-    return None
+    # Beside a label, 20260314 and 14 03 2026 are dates too.
+    whole = whole_date(span.text)
+    return Dated(whole, span) if whole else None
 
 
 def _beside(labels: list[Label]) -> list[Dated]:
@@ -129,10 +131,20 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
             scores[dated] = 4.5
         elif before and _DATELINE.fullmatch(before) and not is_label(phrase):
             scores[dated] = 3.0
-        elif not before and phrase.top < phrase.page.height / 2 and not _has_label(phrase):
+        elif (
+            not before
+            and phrase.top < phrase.page.height / 2
+            and not _has_label(phrase)
+            and not _is_print_stamp(phrase)
+        ):
             near = any(anchor.page is phrase.page and abs(anchor.row - phrase.row) < 4 for anchor in anchors)
             scores[dated] = 2.0 + 0.9 * near
     return scores
+
+
+def _is_print_stamp(phrase: Phrase) -> bool:
+    """A browser puts the time of printing at the very top."""
+    return phrase.row == 0 and ":" in phrase.text
 
 
 def _has_label(phrase: Phrase) -> bool:
@@ -209,12 +221,15 @@ def _order(
 
 
 def _settled(dated: Dated, order: bool | None) -> Found[dt.date]:
-    value = dated.written.in_order(order)
+    # Until someone says, a page with dollars on it is likelier to put the month first.
+    value = dated.written.in_order(
+        order if order is not None else not any("$" in one.text for one in dated.span.phrase.page.phrases)
+    )
     found = Found(value, dated.span.place(dated.label), candidates=[str(value)])
     if order is None and len(dated.written.readings) > 1:
         one, other = dated.written.readings
         found.unsure = f"“{dated.span.text}” could be {spelt(one)} or {spelt(other)}."
-        found.candidates = [str(one), str(other)]
+        found.candidates += [str(one), str(other)]
     elif dated.span.confidence < CLEAR_PRINT - 0.2:
         found.unsure = "The date is hard to make out in the scan."
     return found

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from bot.domain.money import LARGEST_AMOUNT
 from bot.parsing.amounts import CURRENCY, figure_readings
@@ -21,6 +22,7 @@ _AFTER = re.compile(
     rf"(?:[.,][-–]+|/[-=])?(?P<minus>-(?![\w]))?(?: ?(?P<percent>%)| ?(?P<sign>{_SIGN})(?! ?\d))?(?P<close> ?\))?"
     r"(?P<credit> ?(?:CR|Cr)\b)?"
 )
+_DIGIT = re.compile(r"\d")
 _JOINED = re.compile(r"[-/:]\d")
 # "VAT on 80.65" names what is taxed, not the tax.
 _BASE = re.compile(r"%.* (?:on|of|sur|auf|aus|von|over|sobre|su) $")
@@ -65,9 +67,9 @@ def figures_in(phrase: Phrase, mark: str | None) -> list[Figure]:
         if read is None:
             return []
         return [Figure(read[0], Span.of(phrase), phrase.left, phrase.right, read[1], two_ways=read[2], cell=True)]
-    matches = list(_DIGITS.finditer(text))
-    if not matches:
+    if not _DIGIT.search(text):
         return []
+    matches = list(_DIGITS.finditer(text))
     dates = dates_in(phrase.folded) if len(matches) > 1 or text.count(".") > 1 else []
     found = []
     for match in matches:
@@ -82,14 +84,13 @@ def _figure(phrase: Phrase, match: re.Match[str], mark: str | None) -> Figure | 
     if _JOINED.match(text, end) or (start > 1 and text[start - 1] in "-/:" and text[start - 2].isdigit()):
         return None
     read = _value(match[0].replace("’", "'"), mark, phrase.page.scanned)
-    before = _BEFORE.search(text, max(start - 12, 0), start) if start else None
+    before = _opening(text[max(start - 12, 0) : start])
     after = _AFTER.match(text, end)
     if read is None or after is None:
         return None
     value, decimals, two_ways = read
-    sign = (before["sign"] if before else "") or after["sign"] or ""
-    start = before.start() if before else start
-    opening = (before["minus"] or before["inner"] or "").strip() if before else ""
+    length, opening, sign = before
+    start, sign = start - length, sign or after["sign"] or ""
     if start and text[start - 1].isalnum() and not sign and not after["percent"]:
         return None
     # A dash with a space on each side parts a label from its figure.
@@ -100,6 +101,16 @@ def _figure(phrase: Phrase, match: re.Match[str], mark: str | None) -> Figure | 
     return Figure(value, span, *span.extent, decimals, sign, bool(after["percent"]), two_ways)
 
 
+@lru_cache(maxsize=4096)
+def _opening(text: str) -> tuple[int, str, str]:
+    """How much of the text before some digits belongs to them: a minus or a bracket, and a currency sign."""
+    match = _BEFORE.search(text)
+    return (
+        (len(match[0]), (match["minus"] or match["inner"] or "").strip(), match["sign"] or "") if match else (0, "", "")
+    )
+
+
+@lru_cache(maxsize=4096)
 def _value(digits: str, mark: str | None, scanned: bool) -> tuple[Decimal, int, bool] | None:
     readings = figure_readings(digits)
     if not readings and scanned and re.fullmatch(r"\d{1,3}(?:[.,]\d{2,3})+[.,]\d\d", digits):
@@ -126,7 +137,7 @@ def _mark_cells(phrase: Phrase, figures: list[Figure]) -> None:
         end = figure.span.start
     opens = not re.search(r"[^\W\d_]{2}", phrase.text[:end])
     for figure, worded in trailing:
-        base = _BASE.search(phrase.folded, 0, figure.span.start)
+        base = "%" in phrase.text and _BASE.search(phrase.folded, 0, figure.span.start)
         figure.cell = opens or (not worded and not base and (figure.like_money or figure.percent))
         if not figure.cell:
             return

@@ -28,11 +28,11 @@ def read(data: bytes, hints: ReadingHints, *, ocr: bool) -> list[Document]:
     """`ocr` says whether this worker may spend seconds on OCR. If it may not and has to, it raises NeedsOcr."""
     if format_of(data) is Format.XML:
         return [_einvoice(data).document]
-    pages, attached, pictured = _contents(data, ocr=ocr)
+    pages, attached = _contents(data, ocr=ocr)
     papers = split(pages)
     read = [(paper, read_printed(paper, hints)) for paper in papers]
     embedded = [one for one in map(_attached, attached) if one and one.document.kind is not DocumentKind.OTHER]
-    if pictured and not embedded and not any(one.total is not None or one.memo for _, one in read):
+    if not embedded and not any(map(_is_enough, (one for _, one in read))) and _is_pictured(data, pages):
         # The text was only a heading or a stamp on a picture of the bill.
         if not ocr:
             raise NeedsOcr
@@ -47,6 +47,19 @@ def read(data: bytes, hints: ReadingHints, *, ocr: bool) -> list[Document]:
             read = [pair for pair in read if pair[0] is not paper and pair not in same]
         documents.append(einvoice.document)
     return _bills(documents + [document for _, document in read])
+
+
+def _is_enough(document: Document) -> bool:
+    if document.kind is DocumentKind.OTHER:
+        return bool(document.memo)
+    return document.total is not None and len(document.doubts) < 4
+
+
+def _is_pictured(data: bytes, pages: list[Page]) -> bool:
+    if any(page.scanned for page in pages) or len(pages) > MAX_SCANNED_PAGES:
+        return False
+    with pdf.opened(data) as document:
+        return document.is_pictured(0)
 
 
 def _bills(documents: list[Document]) -> list[Document]:
@@ -111,26 +124,26 @@ def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Docum
     return document.but(**sure, places=places, doubts=tuple(doubts.values()))
 
 
-def _contents(data: bytes, *, ocr: bool) -> tuple[list[Page], list[bytes], bool]:
-    """The pages, the attachments, and whether a page of text is mostly a picture."""
+def _contents(data: bytes, *, ocr: bool) -> tuple[list[Page], list[bytes]]:
+    """The pages and the attachments."""
     if format_of(data) is Format.IMAGE:
         if not ocr:
             from bot.reading import images
 
             images.check(data)
             raise NeedsOcr
-        return _scanned(data), [], False
+        return _scanned(data), []
     with pdf.opened(data) as document:
         pages = [document.page(number) for number in range(len(document))]
         attached = list(document.attachments())
         texts = [page for page in pages if page]
         if len(texts) == len(pages):
-            return texts, attached, len(pages) <= MAX_SCANNED_PAGES and document.is_pictured(0)
+            return texts, attached
     if len(pages) - len(texts) > MAX_SCANNED_PAGES:
         raise Refusal(f"This PDF has {len(pages) - len(texts)} scanned pages, and the limit is {MAX_SCANNED_PAGES}.")
     if not ocr:
         raise NeedsOcr
-    return _scanned(data), attached, False
+    return _scanned(data), attached
 
 
 # A correction or a second opinion soon follows a reading, and should not pay for OCR again.

@@ -11,6 +11,8 @@ from bot.reading.vocabulary import CALLED, KINDS, PRO_FORMA, RECEIPT, REMINDER, 
 # What may stand around a title without making it a sentence.
 _BEFORE = re.compile(r"(?:[\W\d]|copy|copie|kopie|copia|duplicat[ae]|original|your|ihre?|votre|uw|su|revised|draft)*")
 _SUBJECT = re.compile(r"(?:sub|subject|re|betreff|objet|betreft|asunto|oggetto) ?[:.-]+ ?(?:our |your )?")
+# Labels that give a title away.
+_TITLE_WITHIN = re.compile(r"(invoice|quote|quotation|estimate)(for|from|by|summary|details|total|amount|value)")
 _AFTER = re.compile(r"$|[^a-z]|\S*\d|(?:n[or]?|num\w*|vom|du|del?|van|of|for|zu[rm]?|copy|original|duplicate|cum)\b")
 _NEW_CHARGES = re.compile(r"(?:current|new|this month'?s) charges|charges this period|billing period|service period")
 _ACCOUNT_HISTORY = re.compile(
@@ -33,7 +35,11 @@ class Title(NamedTuple):
 def titles(paper: Paper) -> list[Title]:
     """What the first page calls itself, likeliest first."""
     found = []
-    for label in paper.labelled(Role.TITLE, Role.NUMBER, Role.DATE, Role.ORDER, Role.ASIDE):
+    for label in paper.labelled(Role.TITLE, Role.NUMBER, Role.DATE, Role.ORDER, Role.ASIDE, Role.BUYER, Role.SELLER):
+        if label.role is not Role.TITLE and (within := _TITLE_WITHIN.fullmatch(label.key)):
+            label = label._replace(
+                key=within[1], role=Role.TITLE if within[2] == "for" and label.rest.text else Role.DATE
+            )
         if label.key in KINDS and label.phrase.page is paper.pages[0] and (score := _prominence(label, paper)) > 0:
             found.append(Title(KINDS[label.key], score, label))
     return sorted(found, key=lambda title: -title.score)

@@ -48,7 +48,7 @@ _COMMONPLACE = frozenset(
     belgique osterreich schweiz singapore rechnung facture factura fattura factuur beschreibung bezeichnung menge preis
     betrag summe designation quantite prix montant omschrijving aantal prijs bedrag totaal descripcion concepto cantidad
     precio importe descrizione quantita prezzo importo totale herr herrn frau firma monsieur madame bankverbindung kontakt
-    bonjour hello hi hallo ship artikel btw tva iva mwst anschrift adresse seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
+    cin pan tan gstin used bonjour hello hi hallo ship artikel btw tva iva mwst anschrift adresse seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
 ) | frozenset(MONTHS)
 _JOINING = frozenset(
     ("of", "and", "&", "+", "de", "du", "des", "la", "van", "der", "und", "et", "y", "e", "di", "fur", "the")
@@ -75,12 +75,14 @@ def same_name(one: str, other: str) -> bool:
     return short == long or (len(short) >= 5 and long.startswith(short))
 
 
+@lru_cache(maxsize=4096)
 def is_address(folded: str) -> bool:
     has_digit = any(map(str.isdigit, folded))
     return has_digit and bool(_STREET.search(folded) or _POSTCODE.search(folded) or re.match(r"\d+\w?,? [a-z]", folded)
                               or re.search(r"[a-z]{4},? \d{1,3} ?[a-z]?$", folded))  # fmt: skip
 
 
+@lru_cache(maxsize=4096)
 def is_name(text: str) -> bool:
     folded = fold(text)
     words = re.findall(r"[^\W\d_]+", folded)
@@ -97,6 +99,8 @@ def is_name(text: str) -> bool:
     if text.islower() and len(text) < 5 or text in CURRENCY_CODES:
         return False
     if is_address(folded) or sum(map(str.isdigit, text)) > 3 or sum(map(len, words)) < 3:
+        return False
+    if words[0] in ("your", "ihre", "votre", "uw") and ROLES.get(words[-1]) is Role.TITLE:
         return False
     if any(start == 0 and len(key) > 5 and ROLES[key] is not Role.NAME for key, start, _, _ in labels_in(folded)):
         return False

@@ -9,21 +9,23 @@ from bot.domain.document import DocumentKind
 from bot.parsing.amounts import CURRENCY
 from bot.parsing.dates import dates_in
 from bot.reading.kinds import titles
+from bot.reading.names import CONTACT, is_address
 from bot.reading.page import Phrase, Span
 from bot.reading.paper import Found, Label, Paper, is_label, labels_in, squash, value_of
 from bot.reading.table import heads_items
-from bot.reading.vocabulary import KINDS, Role
+from bot.reading.vocabulary import KINDS, ROLES, Role
 
 _PART = r"[^\W_](?:[\w/.\-–\\]*[^\W_])?"
 _NUMBER = re.compile(
     rf"(?i:(?:no|nr|n°|nº|num|number)\b[.:\s]*|[#№:\s]+)*"
-    rf"(?P<number>(?:[A-Z]{{1,4}}(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] )(?=\S*\d|[A-Z]+ ?/){_PART})*)"
+    rf"(?P<number>(?:(?:[A-Z]{{1,4}}|Inv)(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] )(?=\S*\d|[A-Z]+ ?/){_PART})*)"
 )
 _MORE = re.compile(r"(?: (?:[A-Z\d/\-]*\d[A-Z\d/\-]*|[A-Z]{1,2}))+$")
 _MONEY = re.compile(r"[\d,.]+[.,]\d\d")
 _LOOK_ALIKE = re.compile(r"(?<=\d)[OIl](?=\d)|(?<![A-Za-z])[Ol](?=\d)|(?<=\d)[Ol](?![A-Za-z])")
 _OWN_ORDER = re.compile(r"(?i:p\.?o)[-/ ]?\d[\w/\-]*")
 _PREFIXED = re.compile(r"(?<![\w/-])INV[-/]?[A-Z/-]{0,6}\d[\w/-]*")
+_UNCLAIMED = (Role.ANY_NUMBER, Role.REFERENCE, Role.TITLE)
 CLEAR_PRINT = 0.7
 SURE = 3.0
 
@@ -43,7 +45,7 @@ def number_in(span: Span) -> Span | None:
     if more := _MORE.match(span.phrase.text, end, span.end):
         end = more.end()
     for date in dates_in(span.phrase.folded[start:]):
-        if date.start == 0 and date.end >= end - start - 9:
+        if date.start == 0 and (date.end >= end - start or not date.separator and " " in span.phrase.text[start:end]):
             return None
         if date.start < end - start and span.phrase.text[start + date.start - 1] == " ":
             end = start + len(span.phrase.text[start : start + date.start].rstrip(" /-"))
@@ -75,6 +77,31 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
             if span and span.end == len(phrase.text) and len(phrase.words) <= 2 and len(span.text) > 2:
                 if not any(map(is_label, phrase.before()[:1])) or phrase.before()[0] is head.phrase:
                     found.append(Candidate(SURE - 0.5, span, head.key))
+    return found
+
+
+def _guesses(paper: Paper) -> list[Candidate]:
+    """With no label that we know: whatever near the top is called some number, or stands alone and looks like one."""
+    if any(value_of(label, _one_word) for label in paper.labelled(Role.NUMBER)):
+        return []
+    found = []
+    for phrase in takewhile(_is_above_items, paper.pages[0].phrases):
+        labels = labels_in(phrase.folded)
+        if CONTACT.search(phrase.folded) or any(ROLES[key] not in _UNCLAIMED for key, *_ in labels):
+            continue
+        colon = match.end() if (match := re.search(r"\D:", phrase.text)) else 0
+        span = number_in(Span(phrase, colon or (labels[-1][2] if labels else 0), len(phrase.text)))
+        named = bool(colon or labels)
+        if (
+            span
+            and span.end == len(phrase.text)
+            and len(span.text) > 2
+            and not (labels and is_address(phrase.folded) and not colon)
+        ):
+            if named or (
+                " " not in span.text and not any(map(is_label, [*phrase.before()[:1], *islice(phrase.above(1), 1)]))
+            ):
+                found.append(Candidate(1 + 0.4 * bool(labels) + 0.2 * (not span.text.isdigit()), span, ""))
     return found
 
 
@@ -156,11 +183,11 @@ def _legible(found: Found[str], span: Span) -> Found[str]:
 def find_number(paper: Paper, kind: DocumentKind, taught: str | None = None) -> Found[str]:
     if found := _taught(paper, taught):
         return found
-    ranked = _ranked(_candidates(paper, kind))
+    ranked = _ranked(_candidates(paper, kind) or _guesses(paper))
     if not ranked:
         word = next(filter(None, (value_of(label, _one_word) for label in paper.labelled(Role.NUMBER))), None)
         if word:
-            return Found(word.text, word.place(), "What stands as the number has no digits.", [word.text])
+            return Found(word.text, word.place(), "What is labelled as the number does not look like one.", [word.text])
         return Found(unsure="No number was found.")
     best = ranked[0]
     found = Found(best.span.text, best.span.place(best.label), candidates=[one.span.text for one in ranked])
@@ -172,7 +199,7 @@ def find_number(paper: Paper, kind: DocumentKind, taught: str | None = None) -> 
 
 
 def _one_word(span: Span) -> Span | None:
-    return span if span.text.isalpha() else None
+    return span if " " not in span.text and span.text[0].isalnum() else None
 
 
 def find_order(paper: Paper, taught: str | None = None) -> Found[str]:

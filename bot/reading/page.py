@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bot.domain.document import Place
 from bot.parsing.text import fold
+from bot.reading.misprints import respelt_figure, respelt_labels
 
 # In line heights. A space is about a quarter of one.
 PHRASE_GAP = 0.62
@@ -154,10 +155,13 @@ class Page:
     phrases: list[Phrase] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.rows = _rows(_runs(self.words))
+        words = [word._replace(text=respelt_figure(word.text)) for word in self.words] if self.scanned else self.words
+        self.rows = _rows(_runs(words))
         self._index()
         if self._mend():
             self._index()
+        for phrase in self.phrases if self.scanned else ():
+            phrase.folded = respelt_labels(phrase.folded)
 
     def _index(self) -> None:
         self.phrases = [phrase for row in self.rows for phrase in row]

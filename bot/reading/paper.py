@@ -19,7 +19,9 @@ _TOKEN = re.compile(r"[a-z]+|#|\d+")
 _LINK = re.compile(r"(?:https?|file):/\S+|www\.\S+|[\w.-]{1,40}@[\w.-]+")
 _PREFIXES = ("n", "inv", "re", "rg", "cn", "fact", "fra", "doc", "qtn", "po", "id")
 _DIGIT_NEXT = re.compile(r"[-/]?\d|[-/][a-z]+[-/]\d")
-_PUNCTUATION = r"[\s:;.,#=°*\-)|>]*"
+# The label again, in a language or script that the vocabulary lacks.
+_GLOSS = re.compile(r"[^\d:]{3,25}:|[^\x00-\x7f][^\da-z]+")
+_PUNCTUATION = r"[\s:;.,#=°*\-)|>\"'”_·•]*"
 # What may stand between a label and its value: a gloss in brackets, or the label again in another language.
 _FILLER = re.compile(
     rf"{_PUNCTUATION}(?:\([^\d)]*\){_PUNCTUATION})?(?:(?:/|&|and\b) ?[a-z .'°#]{{3,25}}(?::|$){_PUNCTUATION})?(?:/ *$)?"
@@ -191,9 +193,12 @@ class Paper:
 def value_of(label: Label, parse: Callable[[Span], T | None]) -> T | None:
     """What `parse` makes of the rest of the label's phrase, or else of what stands beside or under it."""
     rest = label.rest
-    if rest.text:
+    glossed = (
+        label.role in (Role.NUMBER, Role.DATE, Role.DUE_DATE) and len(label.key) > 6 and _GLOSS.fullmatch(rest.folded)
+    )
+    if rest.text and not glossed:
         return parse(rest)
-    beside, under = _beside(label), next(label.phrase.below(2.2, _column(label)), None)
+    beside, under = _beside(label), _under(label)
     right = parse(beside) if beside else None
     if under and not is_label(under) and (right is None or _heads_a_column(label, beside, under)):
         below = parse(_part_under(label, under))
@@ -204,9 +209,16 @@ def value_of(label: Label, parse: Callable[[Span], T | None]) -> T | None:
     return right
 
 
-def _column(label: Label) -> tuple[float, float]:
-    left, right = label.span.extent
-    return left - label.phrase.height / 2, right + label.phrase.height
+def _under(label: Label) -> Phrase | None:
+    """In a wide cell a value may be centred or set right, clear of its label, up to the next label on the row."""
+    phrase, (left, right) = label.phrase, label.span.extent
+    under = next(phrase.below(2.2, (left - phrase.height / 2, right + phrase.height)), None)
+    following = phrase.after()[:1]
+    if (following and not is_label(following[0])) or not (following or phrase.before()):
+        return under
+    edge = following[0].left if following else right + 12 * phrase.height
+    nearer = next(phrase.below(1.5, (right, edge)), None)
+    return nearer if nearer and nearer.right < edge and (under is None or nearer.row < under.row) else under
 
 
 def _part_under(label: Label, under: Phrase) -> Span:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from itertools import islice, takewhile
 
 from bot.reading.names import BANK, CONTACT, LEGAL_FORM, is_address, name_before, name_in, name_key, same_name
@@ -15,6 +16,10 @@ _DOMAIN = re.compile(
     r"(?:@|www\.|https?://(?:www\.)?)((?:[a-z\d-]+\.)+)[a-z]{2,}|^([a-z\d-]+\.)(?:com|net|io|in|de)$", re.M
 )
 _MAILBOX = re.compile(r"([a-z][a-z\d._-]{4,30})@(?:gmail|yahoo|hotmail|outlook|rediffmail|gmx|web|orange|icloud)\.")
+_CAPITALS = re.compile(r"(?<![\w@./])[A-Z][\w&'-]*(?: (?:& )?[A-Z][\w&'-]*)*(?![\w@]|\.\w)")
+_THANKS = re.compile(
+    r"thanks? (?:you )?for (?:choosing|using|(?:shopping|doing business|your business|staying) (?:with|at)) (?=\w)|property of (?=\w)"
+)
 _SIGNING = re.compile(r"signat|proprietor|partner|director")
 _CLOSING = re.compile(
     r"(?:kind |best |warm )?regards|(?:yours )?(?:sincerely|faithfully)|mit freundlichen|met vriendelijke"
@@ -35,6 +40,7 @@ WEIGHTS = {
     "is the payee": 3.5,
     "owns the web address": 3.5,
     "is the sender above the address window": 3.0,
+    "thanks the buyer": 2.5,
     "is in the footer": 2.0,
     "is registered there": 1.0,
     "has a legal form": 1.5,
@@ -46,6 +52,7 @@ WEIGHTS = {
     "is repeated": 0.5,
     "is not the named buyer": 0.5,
     "is addressed as a person": -2.5,
+    "is only a logo": -1.5,
     "is a bank": -4.0,
     "stands in the buyer's address": -4.0,
     "called the buyer": -7.0,
@@ -66,16 +73,20 @@ class Party:
 
     @property
     def name(self) -> Span:
-        """The fullest spelling: with its legal form, and then the one printed most often."""
+        """The fullest spelling: with its legal form, clearly printed, and then the one printed most often."""
         keys = [name_key(span.text) for span in self.mentions]
-        return max(
-            self.mentions,
-            key=lambda span: (
+
+        def fullness(span: Span) -> tuple[bool, bool, int, int, int]:
+            key = name_key(span.text)
+            return (
                 bool(LEGAL_FORM.search(span.text)),
-                keys.count(name_key(span.text)),
-                len(name_key(span.text)),
-            ),
-        )
+                span.confidence > 0.8,
+                keys.count(key),
+                len(key),
+                -span.phrase.order[0] * 999 - span.phrase.row,
+            )
+
+        return max(self.mentions, key=fullness)
 
 
 class Parties:
@@ -89,6 +100,7 @@ class Parties:
         self._read_labels()
         self._read_letterhead()
         self._read_legal_forms()
+        self._read_repeats()
         self._read_web_addresses()
         own = [name_key(name) for name in own_names]
         for party in self._parties:
@@ -100,7 +112,22 @@ class Parties:
                 self.buyer_block.update(one for span in party.mentions[:2] for one in _block(span.phrase))
             elif keys.intersection(taught) and party.score > 0:
                 party.evidence.add("taught")
+        self._discount_logo()
         self._parties.sort(key=lambda party: -party.score)
+
+    def _discount_logo(self) -> None:
+        """Large type with nothing else to it is a brand or a slogan, if a registered name has more going for it."""
+        bare = {
+            "is first on the page",
+            "is in the letterhead",
+            "is in large type",
+            "is not the named buyer",
+            "heads an address",
+        }
+        if any("has a legal form" in party.evidence and party.score >= SURE + 1 for party in self._parties):
+            for party in self._parties:
+                if party.evidence - {"is repeated"} <= bare and "is in large type" in party.evidence:
+                    party.evidence.add("is only a logo")
 
     @property
     def buyer(self) -> str | None:
@@ -143,6 +170,8 @@ class Parties:
         if party is None and "called the buyer" not in evidence:
             alike = (one for one in self._parties if same_name(one.key, key) and "called the buyer" not in one.evidence)
             party = next(alike, None)
+        if party is None and self._paper.scanned and len(key) > 7:
+            party = next((one for one in self._parties if SequenceMatcher(None, one.key, key).ratio() > 0.87), None)
         if party is None:
             self._parties.append(party := Party(key))
         if name not in party.mentions:
@@ -187,6 +216,10 @@ class Parties:
                         self._buyers.append(self._unwrapped(name))
         for label in self._paper.labelled(Role.PAYEE):
             self._note(value_of(label, _payee_in), "is the payee")
+        for match in _THANKS.finditer(self._paper.folded):
+            span = self._paper.span(match.end(), match.end() + 80)
+            if run := _CAPITALS.match(span.phrase.text, span.start):
+                self._note(name_in(span._replace(end=run.end())), "thanks the buyer")
         for phrase in self._paper.phrases:
             if phrase.folded.startswith(("for ", "for,")) and (name := name_in(Span.of(phrase))):
                 if LEGAL_FORM.search(name.text) or any(_SIGNING.search(one.folded) for one in phrase.below(8)):
@@ -252,6 +285,14 @@ class Parties:
             if evidence or footer:
                 self._note(name, *evidence)
 
+    def _read_repeats(self) -> None:
+        """A name that is printed again on a line of its own, wherever on the page."""
+        keys = {party.key for party in self._parties}
+        for phrase in self._paper.phrases:
+            if len(phrase.words) < 7 and not any(map(str.isdigit, phrase.text)) and name_key(phrase.text) in keys:
+                addressed = any(is_address(line.folded) for line in islice(_block(phrase), 1, 3))
+                self._note(name_in(Span.of(phrase)), *["heads an address"] * addressed)
+
     def _read_legal_forms(self) -> None:
         for match in islice(LEGAL_FORM.finditer(self._paper.text), 60):
             span = self._paper.span(*match.span())
@@ -278,9 +319,12 @@ class Parties:
         }
         if not sites:
             return
-        for phrase in paper.pages[0].phrases:
-            if squash(phrase.folded) in sites and phrase not in self.buyer_block:
-                self._note(name_in(Span.of(phrase)))
+        for phrase in paper.phrases:
+            # The name may stand anywhere, even within a sentence, if its letters spell the web address.
+            if phrase not in self.buyer_block and any(site in squash(phrase.folded) for site in sites if len(site) > 4):
+                for run in _CAPITALS.finditer(phrase.text):
+                    if name_key(run[0]) in sites:
+                        self._note(name_in(Span(phrase, *run.span())))
         for party in self._parties:
             if any(_owns(self._spelt(span), site) for span in party.mentions[:3] for site in sites):
                 party.evidence.add("owns the web address")
@@ -293,7 +337,7 @@ class Parties:
                 if "called the buyer" not in party.evidence:
                     party.evidence.add("stands in the buyer's address")
             elif phrase.top > 0.86 * page.height or (phrase.row >= len(page.rows) - 3 and phrase.row > 12):
-                if len(phrases) > 1 or party.evidence:
+                if len(phrases) > 1 or party.evidence - {"is the payee"}:
                     party.evidence.add("is in the footer")
                 if any(_REGISTERED.search(one.folded) for one in islice(_block(phrase), 4)):
                     party.evidence.add("is registered there")
@@ -352,7 +396,9 @@ def _is_window(phrase: Phrase) -> bool:
 def _is_value(phrase: Phrase) -> bool:
     """Whether it answers a label such as "Salesperson" or "Project", or heads a column of a table."""
     left, above = phrase.before()[:1], next(phrase.above(1.0), None)
-    near = [one for one in left if phrase.left - one.right < 9 * phrase.height] + ([above] if above else [])
+    near = [one for one in left if phrase.left - one.right < 9 * phrase.height]
+    if above and not any(one.left - above.right < 9 * above.height and not is_label(one) for one in above.after()[:1]):
+        near.append(above)
     for other in near:
         roles = [
             ROLES[key] for key, start, end, _ in labels_in(other.folded) if start == 0 and end > len(other.text) - 3

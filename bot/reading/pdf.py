@@ -79,6 +79,8 @@ def opened(data: bytes) -> Iterator[Pdf]:
         raise Refusal("This PDF is truncated: its end is missing. Download or export it again.")
     try:
         with closing(pdfium.PdfDocument(data)) as document:
+            if not len(document):
+                raise Refusal("This PDF is empty: it has no pages.")
             if len(document) > MAX_PAGES:
                 raise Refusal(f"This PDF has {len(document):,} pages, and the limit is {MAX_PAGES}.")
             # What was typed into a form is drawn on the page but is not part of its text until flattened.

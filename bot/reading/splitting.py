@@ -43,7 +43,9 @@ class Sheet:
             paper,
             kind=title.kind if title else None,
             titled=bool(title and title.score >= CLEAR_TITLE),
-            number=squash(number.value.lower()) if number and number.value else None,
+            number=squash(number.span.folded)
+            if number and number.span and number.place and number.place.label
+            else None,
             later_page=bool(counted and int(counted[1]) > 1),
             has_total=any(part_of(line.rstrip("0123456789., ")) in TOTALS for line in _CLOSES.findall(paper.folded)),
             figures=set(re.findall(r"\d[\d.,/-]*\d", _PAGE_NUMBER.sub("", paper.folded))),
@@ -72,7 +74,7 @@ def _begins(sheet: Sheet, part: list[Sheet]) -> bool:
     closed = any(one.has_total for one in part)
     number = next((one.number for one in part if one.number), None)
     if sheet.number and number and sheet.number != number:
-        return sheet.titled or (sheet.has_total and closed)
+        return (sheet.titled and not sheet.later_page) or (sheet.has_total and closed)
     if first.kind in (None, DocumentKind.OTHER) and sheet.titled and sheet.kind is not first.kind:
         # A covering letter, or an order, before the bill.
         return not sheet.later_page or bool(sheet.number)

@@ -35,7 +35,7 @@ TOTALS = (Part.GRAND_TOTAL, Part.TOTAL, Part.DUE)
 
 TAXES = (
     r"(?:\b(?:[csi]|ut)?gst|\b(?:vat|hst|pst|qst|tps|tvq|tvh|cess|tcs|mwst|ust|tva|btw|iva|igic|moms|dph|igv|sst)(?![a-z])"
-    r"|\btax(?:es|e)?\b|steuer|\bimpuestos?\b|\bimpost[ae]\b|\bcuota\b|\b[ti]\.v\.a|\bv\.a\.t)"
+    r"|\btax(?:es|e)?\b|steuer(?!berat|n[ur]|erkl)|\bimpuestos?\b|\bimpost[ae]\b|\bcuota\b|\b[ti]\.v\.a|\bv\.a\.t)"
 )
 SHIPPING = (
     r"shipping|freight|\bdelivery|postage|carriage|courier|cartage|\btransport(?:ation|e|kosten)?\b|\bs ?& ?h\b|\bp ?& ?p\b"
@@ -50,14 +50,14 @@ _PATTERNS = (
         r"|(?:balance|brought) forward|overdue|solde (?:precedent|anterieur)|saldo (?:anterior|precedente)|account balance"
         r"|(?:current|closing|total) (?:balance|outstanding)$"),
     (Part.IGNORED, r"\b(?:qty|quantity|weight|hours|items|pages?|units|pieces|packages|kwh|points|savings?|saved|capital"
-        r"|kapital|limit|tel|phone|fax|iban|zip|pin|hsn|sac|exchange|enclosed|tendered|change|gewicht|poids|menge)\b"
-        r"|\b(?:no|nr|number|id|code|date|reg|#)\W*$|\bafter (?:the )?due|if paid|late (?:fee|payment)|skonto|nummer\b"
+        r"|kapital|accounts payable|limit|tel|phone|fax|iban|zip|pin|hsn|sac|exchange|enclosed|tendered|change|gewicht|poids|menge)\b"
+        r"|\b(?:no|nr|number|id|code|date|reg|#)\W*$|\bafter (?:the )?(?:due|\d)|if paid|late (?:fee|payment)|skonto|nummer\b"
         r"|^(?:tax|vat|gst) ?(?:rate|%)\W*$|^(?:taux|tasa|aliquota)\b|satz\W*$"),
     (Part.ROUNDING, r"\bround(?:ed|ing)?(?:\b|off)|\br/o(?:ff)?\b|rundung|arrondi|afronding|redondeo|arrotondament"),
     (Part.WITHHELD, r"\btds\b|withh[oe]ld|retenc|\birpf\b|ritenuta|retenue|retention|retainage"),
     (Part.DUE, r"\bdue\b|balance|payable|to (?:be )?pa(?:y|id)\b|please pay|pay this|outstanding|owing|zahlbetrag|zu zahlen"
         r"|zahlungsbetrag|restbetrag|(?:offener|ausstehender|falliger) betrag|a payer|a regler|\b(?:reste|restant|solde)\b"
-        r"|(?:total|montant) du\b(?! [a-z]{4})|te betalen|te voldoen|openstaand|a pagar|\bsaldo\b|pendiente|dovuto|da pagare"),
+        r"|(?:total|montant) du\b(?! [a-z]{4})|te betalen|te voldoen|openstaand|a pagar|\bsaldo\b|att betala|do zaplaty|k uhrade|a betale|pendiente|dovuto|da pagare"),
     (Part.PAID, r"\bpaid\b|\bpayments?\b|received|advance|deposit(?!.* (?:duty|fee))|prepa|applied|\bcredits\b|anzahlung|bezahlt|gezahlt"
         r"|acompte|\bregle\b|\bpaye\b(?! sur)|betaald|aanbetaling|pagado|anticipo|acconto|pagato|\bcash\b|\bcard\b|\bvisa\b"),
     (Part.SUBTOTAL, r"su[bs][ -]?tota|sous[ -]?total|\bs\. ?total|zwischen(?:summe|total)|^merchandise|total parcial|positionssumme|warenwert"),
@@ -69,7 +69,7 @@ _PATTERNS = (
     (Part.SUBTOTAL, rf"\b(?:excl?|ex|exkl|excluding|exclusive|exclusief|before|without|net of|pre|ohne|hors|sin|senza)\b"
         rf".*{TAXES}|\bh\.?t\b|\bhtva\b|netto|taxable|untaxed|imponib|assessable|\bbasic\b|\bbase\b|grondslag|\bnet total"
         r"|total net\b|^net$|\bneto\b|totale merce|total bruto|gross (?:amount|value)|(?:item|goods|line)s? total"),
-    (Part.GRAND_TOTAL, r"grand ?total|(?:invoice|bill|order|quote|quotation|estimate|credit(?: note)?) (?:total|amount|value)"
+    (Part.GRAND_TOTAL, r"grand ?total|\bg\. ?total|total (?:charges|cost|price) (?:for )?this|amount charge(?:d|able)$|(?:invoice|bill|order|quote|quotation|estimate|credit(?: note)?) (?:total|amount|value)"
         r"|total (?:for this |of this )?(?:invoice|bill|credit|quote|estimate)|gross total|(?:current|new) charges|total general"
         r"|(?:rechnungs|end|gutschrifts?|angebots)(?:betrag|summe)|factuur ?(?:bedrag|totaal)|totaal factuur|eindtotaal"
         r"|total (?:de la )?(?:factura|facture|presupuesto)|totale (?:documento|fattura|complessivo|preventivo)|final amount"),
@@ -77,7 +77,7 @@ _PATTERNS = (
     (Part.FEE, rf"^(?!.*(?:{SHIPPING}|{TAXES}|^total (?:fees?)?$)).*(?:zuschlag|surcharge|\bfees?\b|handling|packing|packaging|insurance|gebuhr|\bbollo\b|\b(?:other|service) charge)"),
     (Part.SHIPPING, rf"^(?!.*{TAXES} ?[\d@(]*.* on ).*(?:{SHIPPING})"),
     (Part.TAX, TAXES),
-    (Part.TOTAL, r"\btota(?:l|le|al|ls)\b|totaalbedrag|gesamt|\bsumme\b|\bsuma?\b|^net (?:amount|amt)|^amount$|^montant$"),
+    (Part.TOTAL, r"\btota(?:l|le|al|ls)\b|totaalbedrag|totalt|\brazem\b|\bcelkem\b|\bi alt\b|\bttl\b|gesamt|\bsumme\b|\bsuma?\b|^net (?:amount|amt)|^amount$|^montant$"),
 )  # fmt: skip
 _PARTS = [(part, re.compile(pattern)) for part, pattern in _PATTERNS]
 _LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z]\.[A-Z]|[A-Z]&[A-Z]")
@@ -107,6 +107,7 @@ def part_of(folded: str) -> Part:
     return next((part for part, pattern in _PARTS if pattern.search(label)), Part.UNKNOWN)
 
 
+@lru_cache(maxsize=8192)
 def is_worded(text: str) -> bool:
     return bool(_LETTERS.search(text)) and (len(text) > 24 or bool(_LETTERS.search(CURRENCY.sub("", text))))
 

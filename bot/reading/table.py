@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice, permutations
+from typing import NamedTuple
 
 from bot.domain.document import Line
+from bot.domain.money import LARGEST_AMOUNT
 from bot.reading.figures import Figure
 from bot.reading.page import Page, Phrase
 from bot.reading.summary import DISCOUNT, TAXES, TOTALS, Entry, Part, is_worded
@@ -39,11 +41,20 @@ class Column:
     cells: dict[int, Figure] = field(default_factory=dict)
 
 
+class Priced(NamedTuple):
+    """A line before its name is read, which is done only for the reading that wins."""
+
+    phrase: Phrase
+    quantity: Decimal | None
+    unit_price: Decimal | None
+    amount: Decimal
+
+
 @dataclass
 class Items:
     """One way to read the table: its rows up to some point, with one column taken for their amounts."""
 
-    lines: list[Line]
+    lines: list[Priced]
     rates: list[Decimal | None]
     # What each column of tax amounts adds up to.
     taxes: list[Decimal]
@@ -56,7 +67,7 @@ class Items:
 
     @property
     def total(self) -> Decimal:
-        return sum((line.amount or Decimal(0) for line in self.lines), Decimal(0))
+        return sum((line.amount for line in self.lines), Decimal(0))
 
 
 @lru_cache(maxsize=4096)
@@ -109,10 +120,20 @@ class Table:
         if not self._rows:
             self._gather_unheaded(pages)
         self._columns = self._line_up()
-        self._names: dict[int, str] = {}
 
     def _cells(self, row: list[Phrase]) -> list[Figure]:
-        return [figure for phrase in row for figure in self._figures[phrase] if figure.cell]
+        return [
+            figure for phrase in row for figure in self._figures[phrase] if figure.cell or self._is_quantity(figure)
+        ]
+
+    def _is_quantity(self, figure: Figure) -> bool:
+        """A quantity that runs together with the item's name is known by the heading over it."""
+        at_an_end = figure.span.start == 0 or figure.span.end == len(figure.phrase.text)
+        return (
+            at_an_end
+            and len(figure.phrase.page.rows[figure.phrase.row]) > 1
+            and any(one.heading == "quantity" and _overlap(one, figure) > 0 for one in self._headings)
+        )
 
     def _gather(self, pages: list[Page]) -> None:
         taking, running = False, Decimal(0)
@@ -136,7 +157,7 @@ class Table:
                 bare = (
                     cells[-1].value == running
                     and not priced
-                    and sum(map(len, self._rows)) > sum(one.like_money for one in cells) == 1
+                    and sum(map(len, self._rows[:2])) > sum(one.like_money for one in cells) == 1
                 )
                 if part is Part.CARRIED or (row[0].top > 0.93 * page.height and not priced):
                     continue
@@ -234,10 +255,11 @@ class Table:
                 if column.heading not in ("code", "quantity", "discount", "item") or column is self._columns[-1]
                 if any(index < stop and not cell.percent for index, cell in column.cells.items())
             ]
-            options = [self._items(column, stop) for column in columns[::-1][:7]]
+            columns = columns[::-1][:7]
+            options = [self._items(column, stop) for column in columns]
             # A column of much smaller figures than the others is a tax, a rate or a unit price.
             worth = max((abs(one.total) for one in options if one.checked), default=0)
-            worth = worth or (abs(options[0].total) if options and columns[-1].heading == "amount" else 0)
+            worth = worth or (abs(options[0].total) if options and columns[0].heading == "amount" else 0)
             options = [one for one in options if one.lines and 2 * abs(one.total) >= worth]
             yield from sorted(options, key=lambda one: not one.checked)
             if options and not options[0].checked:
@@ -314,8 +336,7 @@ class Table:
                     quantity, price = (None, None) if p else (quantity, unit_price(amount, q.value))
                 if p and p.value and quantity is None and amount % p.value == 0:
                     quantity, price = Decimal(int(amount / p.value)), p.value
-            name = self._name(index, amounts.cells[index], stop)
-            lines.append(Line.model_construct(item=name, quantity=quantity, unit_price=price, amount=amount))
+            lines.append(Priced(amounts.cells[index].phrase, quantity, price, amount))
         rates = [next((cell.value for cell in reversed(self._rows[index]) if cell.percent), None) for index in rows]
         taxes = [
             sum((cell.value for index, cell in column.cells.items() if index < stop and not cell.percent), Decimal(0))
@@ -339,31 +360,45 @@ class Table:
         nets = []
         for index, line in zip(self._amount_rows(gross.column, stop), gross.lines, strict=True):
             cells = [cell for column in taxed if (cell := column.cells.get(index)) and cell.like_money]
-            cells = [cell for cell in cells if 2 * abs(cell.value) < abs(line.amount or 0)]
-            nets.append((line.amount or 0) - sum((cell.value for cell in cells), Decimal(0)))
-        products = [(line.but(amount=None).net or line.amount or Decimal(0)).quantize(CENT) for line in gross.lines]
+            cells = [cell for cell in cells if 2 * abs(cell.value) < abs(line.amount)]
+            nets.append((line.amount) - sum((cell.value for cell in cells), Decimal(0)))
+        products = [
+            (line.quantity * line.unit_price if line.quantity and line.unit_price else line.amount).quantize(CENT)
+            for line in gross.lines
+        ]
         for amounts in (products, nets):
-            if sum(amounts) != gross.total:
+            if sum(amounts) != gross.total and max(map(abs, amounts)) < LARGEST_AMOUNT:
                 lines = [
-                    line.but(amount=amount, unit_price=unit_price(amount, line.quantity or Decimal(0)))
+                    line._replace(amount=amount, unit_price=unit_price(amount, line.quantity or Decimal(0)))
                     if amounts is nets
-                    else line.but(amount=amount)
+                    else line._replace(amount=amount)
                     for line, amount in zip(gross.lines, amounts, strict=True)
                 ]
                 yield replace(gross, lines=lines)
 
-    def _name(self, index: int, amount: Figure, stop: int) -> str:
-        if index not in self._names:
-            self._names[index] = self._read_name(amount.phrase)[:200] or f"Line {index + 1}"
-        return self._names[index]
+    def named(self, items: Items) -> list[Line]:
+        return [
+            Line(
+                item=self._read_name(phrase)[:200] or f"Line {count}",
+                quantity=quantity,
+                unit_price=price,
+                amount=amount,
+            )
+            for count, (phrase, quantity, price, amount) in enumerate(items.lines, 1)
+        ]
 
     def _words(self, phrase: Phrase) -> str:
-        cells = [one for one in self._figures[phrase] if one.cell]
-        if cells and cells[0].span.start == 0:
-            # "12 Ltr." is a quantity, but "2 Chairs" in the column of items is a name.
-            return phrase.text if self._under_items(phrase) and is_worded(phrase.text) else ""
-        text = phrase.text[: cells[0].span.start] if cells else phrase.text
-        return text.strip() if is_worded(text) else ""
+        start, end = 0, len(phrase.text)
+        for figure in self._figures[phrase]:
+            if figure.span.start == 0 and not figure.cell and self._is_quantity(figure):
+                start = figure.span.end
+            elif figure.span.start == 0 and figure.cell:
+                # "12 Ltr." is a quantity, but "2 Chairs" in the column of items is a name.
+                start = (figure.span.end if self._is_quantity(figure) else 0) if self._under_items(phrase) else end
+            elif figure.cell or self._is_quantity(figure):
+                end = min(end, figure.span.start)
+        text = phrase.text[start:end].strip()
+        return text if is_worded(text) else ""
 
     def _under_items(self, phrase: Phrase) -> bool:
         return any(one.heading == "item" and _overlap(one, phrase) > 0 for one in self._headings)
@@ -416,7 +451,7 @@ class Table:
 
 
 def unit_price(amount: Decimal, quantity: Decimal) -> Decimal | None:
-    if not quantity:
+    if abs(quantity) < CENT:
         return None
     price = amount / quantity
     return price.quantize(CENT) if abs(price.quantize(CENT) * quantity - amount) <= CENT else price.quantize(CENT / 100)

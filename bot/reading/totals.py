@@ -11,7 +11,7 @@ from bot.reading.breakdown import breakdown
 from bot.reading.figures import Figure, decimal_mark, figures_in
 from bot.reading.page import Span
 from bot.reading.paper import Found, Paper, value_of
-from bot.reading.summary import TOTALS, Entry, Part, entries_on
+from bot.reading.summary import TOTALS, Entry, Part, entries_on, is_worded
 from bot.reading.sums import SLACK, Adder, Sum, distinct, signed
 from bot.reading.table import Items, Table
 from bot.reading.words import amounts_in_words
@@ -55,7 +55,8 @@ class Totals:
                 if one.figure.decimals or one.figure.sign or one.part in TOTALS or not one.value
             ]
         self._taught = self._relabel(taught)
-        self._tables = list(Table(paper.pages, self._by_phrase, self._entries).readings())
+        self._table = Table(paper.pages, self._by_phrase, self._entries)
+        self._tables = list(self._table.readings())
         self._adders: dict[tuple[int, tuple[Decimal, ...]], Adder] = {}
         self._ranked = self._rank()
         self.best = self._ranked[0] if self._ranked else None
@@ -124,7 +125,7 @@ class Totals:
         printed: dict[Decimal, list[Entry]] = defaultdict(list)
         for entry in outside or [entry for entry in entries if not entry.stacked]:
             printed[abs(entry.value)].append(entry)
-        # A bare "Amount" heads all sorts of columns.
+        # "Amount" heads all sorts of columns, and under "Total" stands each item's too.
         clear = {value: entries for value, entries in printed.items() if not all(map(_is_vague, entries))}
         candidates = []
         for entries in (clear or printed).values():
@@ -161,11 +162,18 @@ class Totals:
             other.score -= 3
         elif one.sum and not one.sum.inclusive and one.value != other.value:
             steps = self._adder(one.items).explain(other.value, one.value)
+            if steps and abs(one.value - other.value) < 1 and steps.charges:
+                # A rounding line works in either direction; the later amount is the one to pay.
+                other.score -= 5 * (other.entry.figure.phrase.order < one.entry.figure.phrase.order)
+                return
             withheld = steps and any(tax.amount < 0 for tax in steps.taxes) and other.value > 0
             if withheld and one.is_only(Part.DUE):
                 one.score -= 6
             elif steps and not steps.inclusive and (steps.charges or steps.taxes or abs(steps.leftover) < 1):
-                if steps.charges or any(tax.amount for tax in steps.taxes) or one.value == one.value.to_integral():
+                rounded = one.value == one.value.to_integral() and one.value != other.value
+                if (steps.charges or any(tax.amount for tax in steps.taxes) or rounded) and not self._settles(
+                    other.value, one.value
+                ):
                     other.score -= 5
 
     def _settles(self, total: Decimal, due: Decimal) -> bool:
@@ -176,7 +184,8 @@ class Totals:
         ]:
             step = -abs(entry.value) if entry.part is Part.PAID else entry.value
             moves |= {move + step for move in moves}
-        return total != due and due - total in moves
+        unknown = {abs(entry.value) for entry in self._entries if entry.part is Part.UNKNOWN and entry.value < 0}
+        return total != due and (due - total in moves or total - due in unknown)
 
     @property
     def total(self) -> Found[Decimal]:
@@ -184,10 +193,13 @@ class Totals:
         if best is None or (not best.printed and best.sum is None):
             largest = sorted({abs(one.value) for one in self.figures if one.like_money}, reverse=True)
             place = best.entry.figure.span.place() if best else None
-            return Found(None, place, "No total was found.", [f"{value:f}" for value in largest])
+            return Found(next(iter(largest), None), place, "No total was found.", [f"{value:f}" for value in largest])
         figure = best.entry.figure
         found = Found(best.value, figure.span.place(best.entry.label), self._unsure(best))
         found.candidates = [f"{abs(one.value):f}" for one in self._ranked if one.score > 0 or one is best]
+        if best.sum is None and self._tables:
+            taxes = self._adder(self._tables[0]).stated_taxes
+            found.candidates.insert(1, f"{abs(self._tables[0].total + sum(tax.amount for tax in taxes)):f}")
         if figure.two_ways and "." in figure.span.text.replace("Rs.", "") and not self._settled_by_sums(best):
             found.unsure = f"“{figure.span.text}” could have a decimal point or a thousands separator."
             found.candidates = [f"{abs(best.value):f}", f"{abs(best.value) / 1000:.4f}"]
@@ -218,7 +230,8 @@ class Totals:
             return ""
         if not best.printed and not (
             best.items
-            and best.items.checked
+            and best.sum
+            and (best.items.checked or best.sum.taxes)
             and best.entry.figure.value >= max(one.value for one in self.figures if one.like_money)
         ):
             return "No amount is labelled as the total."
@@ -239,14 +252,25 @@ class Totals:
             return ""
         subtotals = {entry.value for entry in self._entries if entry.part is Part.SUBTOTAL and entry.figure.like_money}
         # A long bill has a subtotal for each section, and gives its total several times.
-        if subtotals and not best.in_words and not (len(subtotals) > 2 and len(best.printed) > 1):
+        if (
+            subtotals
+            and not best.in_words
+            and not (len(self._paper.pages) > 2 and len(best.printed) > 2)
+            and not (len(subtotals) > 2 and len(best.printed) > 1)
+        ):
             return "The subtotal, tax and charges that were read do not add up to the total."
         if self._paper.scanned and not best.in_words and len(best.printed) < 2:
             return "Nothing else in the scan confirms the total."
         if (
             best.is_only(Part.TOTAL)
             and not best.in_words
-            and any(one.like_money and one.cell and abs(one.value) > abs(best.value) for one in self.figures)
+            and any(
+                one.like_money
+                and one.cell
+                and abs(one.value) > abs(best.value)
+                and one.sign in ("", best.entry.figure.sign)
+                for one in self.figures
+            )
         ):
             return "A larger amount stands on the page than the one labelled as the total."
         return ""
@@ -290,7 +314,9 @@ class Totals:
             )
         due = [entry.value for entry in self._entries if entry.part is Part.DUE and _could_be_total(entry)]
         balance = next((abs(value) for value in reversed(due) if total.value and abs(value) != abs(total.value)), None)
-        document = breakdown(total.value, found, items.lines if items else [], items.rates if items else [])
+        document = breakdown(
+            total.value, found, self._table.named(items) if items else [], items.rates if items else []
+        )
         return document.but(balance_due=balance)
 
     def place_of(self, part: Part) -> Entry | None:
@@ -314,7 +340,11 @@ def _could_be_total(entry: Entry) -> bool:
 
 
 def _is_vague(entry: Entry) -> bool:
-    return entry.stacked and entry.label.lower() in ("amount", "montant")
+    row = entry.figure.phrase.page.rows[entry.figure.phrase.row]
+    return entry.stacked and (
+        entry.label.lower() in ("amount", "montant")
+        or (entry.part is Part.TOTAL and any(is_worded(one.text) for one in row))
+    )
 
 
 def _strength(entry: Entry) -> float:

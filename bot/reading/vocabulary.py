@@ -36,7 +36,7 @@ class Role(Enum):
     ASIDE = auto()
 
 
-NO = "{no,nr,n,num,number,nummer,numero,nro,#,no#,id}"
+NO = "{no,nr,n,num,number,nummer,numero,nro,nbr,#,no#,id}"
 OF = "{,of,de,dela,del,di,della,du,d,der}"
 
 TITLES = {
@@ -79,23 +79,24 @@ PAYMENT_ADVICE = "a payment advice"
 RECEIPT, STATEMENT, PRO_FORMA, REMINDER = "a receipt", "a statement of account", "a pro forma", "a payment reminder"
 
 _STEMS = {
-    DocumentKind.INVOICE: """{,tax,gst,sales,vat}{invoice,inv} bill billing debitnote rechnung rechnungs rechn re rg
+    DocumentKind.INVOICE: """{,tax,gst,sales,vat}{invoice,inv} bill billing debitnote rechnung rechnungs rechn rech re rg
         facture factuur fact factura fra fattura fatt faktura fatura cashmemo""",
     DocumentKind.CREDIT_NOTE: """credit{,note,memo} cn gutschrift gutschrifts storno korrektur avoir creditnota
         creditfactuur nota{de,di,}credito abono""",
-    DocumentKind.QUOTE: """quote quotation qtn estimate proposal offer angebot angebots offerte devis proposition
+    DocumentKind.QUOTE: """quote quotation quot qtn qt q est estimate estimation proposal offer angebot angebots offerte devis proposition
         presupuesto cotizacion oferta preventivo offerta""",
-    None: "document doc documento beleg dokument voucher receipt statement bon ticket",
+    None: "document doc documento beleg dokument voucher receipt statement bon ticket memo comprobante",
 }
 _LABELS = {
-    Role.ANY_NUMBER: f"no nr n num number nummer numero nro # {{serial,sr}}{NO}",
+    Role.ANY_NUMBER: f"no nr n num number nummer numero nro # {{serial,sr}}{NO} folio",
     Role.REFERENCE: f"{{,our}}{{ref,reference}}{{,no,number,#}} referenz kenmerk referencia riferimento {NO}ref",
     Role.DATE: """{issue,issued,issuing,emission}date date{,of}issue{,d} issued{,on} ausstellungsdatum ausgestelltam
-        dated{,e}emission datedefacturation emisele fecha{,de}{emision,expedicion} data{,di}emissione billedon""",
+        dated{,e}emission datedefacturation emisele emisle datawystawienia fecha{,de}{emision,expedicion} data{,di}emissione billedon""",
     Role.ANY_DATE: """date dated dt dtd datum fecha data {transaction,posting,creation,purchase,sale}date created{,on}
         datetime dateandtime""",
-    Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until}
-        {,total}amountdue{on,by} fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum paymentduedate
+    Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until} {last,payby,limit}date forfallodatum datumsplatnosti{,faktury}
+        terminplatnosci
+        {,total}amountdue{on,by} dueonorbefore fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum paymentduedate
         {,dated,datede}echeance datelimitede{paiement,reglement} a{payer,regler}avantle verval{datum,dag}
         {uiterste,}betaaldatum {te,}betalenvoor {,fechade,fecha}{vencimiento,vto} {,data,datadi}scadenza""",
     Role.VALID_UNTIL: """{,quote,offer}valid{until,till,to,through,thru,upto} validity{,date} expir{y,ation}{,date}
@@ -111,7 +112,7 @@ _LABELS = {
         {termini,condizioni,modalita}dipagamento pagamento""",
     Role.SELLER: """from {bill,billed,invoice,quote,quotation,estimate,sent}from {billed,sold,issued,supplied,quotation}by
         {,detailsof,detailsofthe}{seller,supplier,vendor,issuer}{,name,details,information,info} {,service}provider
-        biller ourinformation companyaddress detailsofconsignor consignor nameof{,the}{supplier,seller} exporter verkaufer lieferant rechnungssteller absender von
+        biller ourinformation sprzedawca dodavatel merchant companyaddress detailsofconsignor consignor nameof{,the}{supplier,seller} exporter verkaufer lieferant rechnungssteller absender von
         emetteur vendeur fournisseur prestataire de leverancier verkoper afzender van emisor proveedor
         datosdel{emisor,proveedor} fornitore mittente cedente{,prestatore} da""",
     Role.PAYEE: """{,please}remit{,payment,tance}to payto payableto payee beneficiary{,name} in{favour,favor}of
@@ -127,7 +128,7 @@ _LABELS = {
         rechnungan auftraggeber {{facture,facturer,adresse,vendu}}a adressedefacturation destinataire acheteur pour
         {{,factuur}}aan klant factuuradres debiteur tav cliente {{facturar,facturado,cobrar}}a datosdelcliente para
         receptor direcciondefacturacion destinatario spett{{le,abile}} cessionario{{,committente}} committente
-        fatturar{{e,o}}a""",
+        fatturar{{e,o}}a nabywca odberatel billingto billfor""",
     Role.CONSIGNEE: """{ship,shipped,shipping,deliver,delivered,dispatched,despatched}to {shipping,delivery}address
         shippingdetails {,detailsof,detailsofthe}consignee shipper carrier transporter{,name} lieferadresse
         lieferanschrift warenempfanger adressedelivraison livrea afleveradres {enviar,envie}a direcciondeenvio
@@ -169,14 +170,36 @@ def _build() -> tuple[dict[str, Role], dict[str, DocumentKind], dict[str, str]]:
     kinds: dict[str, DocumentKind] = {}
     for kind, stems in _STEMS.items():
         stem = "{" + ",".join(_expanded(stems)) + "}"
-        numbers = f"{stem}{NO} {stem}{{ref,reference,serialno}} {{no,nr,n,num,numero,nro,serialno,ref}}{OF}{stem}"
+        numbers = (
+            f"{stem}{NO} {stem}{{ref,reference,refno,serialno,code}} {{no,nr,n,num,numero,nro,serialno,ref}}{OF}{stem}"
+        )
         dates = f"{stem}{{date,datum,dt,dated,issuedate}} {{date,datum,fecha,data}}{OF}{stem}"
         for role, patterns in ((Role.NUMBER, numbers), (Role.DATE, dates)):
             labels = list(_expanded(patterns))
             roles |= dict.fromkeys(labels, role)
             kinds |= dict.fromkeys(labels, kind) if kind else {}
     # Everyday words that the choices above happen to spell.
-    for word in ("ren", "reno", "reid", "nre", "nore", "ndre", "billingid", "billingno", "cnn", "crediton"):
+    for word in (
+        "qn",
+        "nq",
+        "estn",
+        "nest",
+        "nodest",
+        "recode",
+        "billingcode",
+        "creditcode",
+        "offercode",
+        "ren",
+        "reno",
+        "reid",
+        "nre",
+        "nore",
+        "ndre",
+        "billingid",
+        "billingno",
+        "cnn",
+        "crediton",
+    ):
         roles.pop(word, None)
     called = {title: name for name, titles in OTHER_TITLES.items() for title in _expanded(titles)}
     titles = {title: kind for kind, patterns in TITLES.items() for title in _expanded(patterns)}

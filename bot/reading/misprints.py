@@ -1,0 +1,44 @@
+"""OCR's usual slips, undone where the rest of a word leaves no doubt."""
+
+import re
+from functools import lru_cache
+
+# Words that labels are made of. Any one wrong letter is forgiven in the long ones, and a look-alike in the short.
+_LABEL_WORDS = """invoice number amount balance subtotal payable payment quotation estimate description quantity discount
+    shipping freight customer account taxable purchase statement rechnung rechnungsnummer rechnungsdatum rechnungsbetrag
+    belegdatum belegnummer gesamtbetrag umsatzsteuer zwischensumme bezeichnung beschreibung einzelpreis bezahlt facture
+    montant factuur factuurnummer factuurdatum factura fattura total totale totaal bill date dated due no to tax vat gst
+    gstin cgst sgst igst qty price rate order quote credit note grand net sub sold ship paid iban datum summe menge"""
+_ALIKE = str.maketrans("1i|!05", "llllos")
+_BY_SHAPE = {word.translate(_ALIKE): word for word in _LABEL_WORDS.split()}
+_BY_GAP = {
+    f"{word[:at]}?{word[at + 1 :]}": word
+    for word in _LABEL_WORDS.split()
+    if len(word) > 6
+    for at in range(len(word) - 1)
+}
+_WORD = re.compile(r"(?<![a-z\d])[a-z\d][a-z015]+(?![a-z\d])")
+_FIGURE = re.compile(r"[$€£]?(?:[\dOoIl]{1,4}[-/.,]){1,4}[\dOoIl]{2,4}[.,]?")
+_AS_DIGITS = str.maketrans("OoIl", "0011")
+
+
+@lru_cache(maxsize=4096)
+def _label_word(word: str) -> str:
+    if word.isdigit() or word in _BY_SHAPE.values():
+        return word
+    gaps = (f"{word[:at]}?{word[at + 1 :]}" for at in range(len(word)))
+    return _BY_SHAPE.get(word.translate(_ALIKE)) or next((_BY_GAP[gap] for gap in gaps if gap in _BY_GAP), word)
+
+
+def respelt_labels(folded: str) -> str:
+    """For finding labels only: the words that are reported stay as they were read."""
+    return _WORD.sub(lambda word: _label_word(word[0]), folded)
+
+
+def respelt_figure(word: str) -> str:
+    """An amount or date with a letter O for a zero, or S for a dollar sign."""
+    if re.fullmatch(r"S\d{1,3}(?:,\d{3})*\.\d\d", word):
+        return f"${word[1:]}"
+    if _FIGURE.fullmatch(word) and 2 * sum(map(str.isdigit, word)) > sum(map(str.isalnum, word)):
+        return word.translate(_AS_DIGITS)
+    return word
