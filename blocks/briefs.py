@@ -1,7 +1,7 @@
 """A vendor's brief: three lines for a phone, then the detail."""
 
-import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from blocks.forms import modal, select, text_input
 from blocks.kit import (
@@ -20,19 +20,12 @@ from blocks.kit import (
     rich,
     section,
 )
-from blocks.sourcing import Buying, wording
+from blocks.sourcing import Buying, fitted, wording
 from bot.domain.brief import LONGEST_QUESTION, MEMORY_DOWN, Brief, Fact
-
-# Slack refuses a message whose blocks run much beyond this.
-LONGEST_MESSAGE = 10_000
 
 
 def brief_message(books_id: str, brief: Brief, *, shared_by: str | None = None) -> Message:
-    """Each section gives up facts, down to one, until the whole fits."""
-    for most in (5, 4, 3, 2, 1):
-        blocks = _blocks(brief, most)
-        if len(json.dumps(blocks, ensure_ascii=False)) < LONGEST_MESSAGE - 300:
-            break
+    blocks = fitted(partial(_blocks, brief))
     share = button("Share in channel", Buying.BRIEF_SHARE, Ref(books_id, brief.id))
     return Message(
         f"Brief on {brief.vendor}", [*blocks, context(f"Shared by {shared_by}.") if shared_by else actions(share)]

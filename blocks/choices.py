@@ -2,14 +2,14 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from blocks.forms import checkboxes, date_input, modal, select, text_input
 from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, day, header, plain, rich, section
-from blocks.sourcing import LONGEST_INPUT, Buying, memory_lines, name_questions, typable, wording
+from blocks.sourcing import LONGEST_INPUT, Buying, fitted, memory_lines, name_questions, typable, wording
 from bot.domain.sourcing import Appraisal, Choice, Comparison, Need, Priority, Quote, QuoteLine
 from bot.domain.words import counted, exchange, figure, price, total
 
-SUPPLIERS_DETAILED = 3
 QUOTES_OFFERED = 10
 
 
@@ -21,17 +21,24 @@ def choice_card(books_id: str, choice: Choice, comparison: Comparison) -> Messag
     blocks = [header(title), context(_particulars(need, comparison)), *_decision(choice)]
     if not comparison.memory_reachable:
         blocks.append(section("⚠ Memory cannot be reached. True cost rests on plain averages, and knows no season."))
-    blocks += [_side_by_side(need, comparison), section(clip(comparison.why, 700))]
-    if not choice.pick:
-        detailed = [
-            a for a in comparison.ranking if a in (*comparison.ranking[:SUPPLIERS_DETAILED], comparison.baseline[0])
-        ]
-        blocks += [_appraisal(need, appraisal, 3 if len(detailed) > 2 else 4) for appraisal in detailed]
-        blocks += [*_advice(comparison), *name_questions(comparison.namesakes, Buying.CHOICE_AGAIN, ref)]
+    blocks += fitted(partial(_rankings, choice, comparison, ref))
     rates = [f"{exchange(rate, need.currency)}." for rate in need.rates]
     closing = "" if choice.pick else "Countersign advises. A person picks, and places the order."
     footnote = " ".join([*rates, closing]).strip()
     return Message(title, [*blocks, _buttons(choice, ref), *([context(footnote)] if footnote else [])])
+
+
+def _rankings(choice: Choice, comparison: Comparison, ref: Ref, most: int) -> list[Block]:
+    blocks = [_side_by_side(choice.need, comparison), section(clip(comparison.why, 700))]
+    if choice.pick:
+        return blocks
+    leaders = (*comparison.ranking[: max(2, most)], comparison.baseline[0])
+    return [
+        *blocks,
+        *(_appraisal(choice.need, appraisal, most) for appraisal in comparison.ranking if appraisal in leaders),
+        *_advice(comparison),
+        *name_questions(comparison.namesakes[: max(1, most - 2)], Buying.CHOICE_AGAIN, ref),
+    ]
 
 
 def _particulars(need: Need, comparison: Comparison) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 
 from blocks.forms import file_input, modal, select, text_input
 from blocks.kit import (
@@ -21,12 +22,11 @@ from blocks.kit import (
     section,
     some,
 )
-from blocks.sourcing import LONGEST_INPUT, Buying, memory_lines, name_questions, typable, wording
+from blocks.sourcing import LONGEST_INPUT, MOST_LISTED, Buying, fitted, memory_lines, name_questions, typable, wording
 from bot.domain.document import Document
 from bot.domain.sourcing import NO_CURRENCY, Basis, Counter, Plan, Quote
 from bot.domain.words import counted, exchange, figure, price, total
 
-LINES_SHOWN = 5
 REPLY_SHOWN = 1200
 # A modal holds 100 blocks.
 LINES_IN_FORM = 90
@@ -43,17 +43,20 @@ def quote_card(books_id: str, quote: Quote, plan: Plan, *, away_from_thread: boo
     if quote.deals:
         blocks.append(_outcome(quote))
     else:
-        blocks += [
-            *_warnings(quote, plan),
-            *_advice(quote, plan),
-            *name_questions(plan.namesakes, Buying.QUOTE_AGAIN, ref),
-        ]
-        blocks += _recalls(quote, plan)
-        if quote.lines and not quote.unsure:
-            blocks.append(_reply(clip(plan.reply, REPLY_SHOWN)))
+        blocks += fitted(partial(_negotiation, quote, plan, ref))
     if away_from_thread and quote.thread and quote.thread.link:
         blocks.append(rich(link(quote.thread.link, "Open the quote's thread")))
     return Message(title, [*blocks, _buttons(quote, plan, ref), *_footnote(quote, plan)])
+
+
+def _negotiation(quote: Quote, plan: Plan, ref: Ref, most: int) -> list[Block]:
+    return [
+        *_warnings(quote, plan),
+        *_advice(quote, plan, most),
+        *name_questions(plan.namesakes[: max(1, most - 2)], Buying.QUOTE_AGAIN, ref),
+        *_recalls(quote, plan, most),
+        *([_reply(clip(plan.reply, REPLY_SHOWN))] if quote.lines and not quote.unsure else []),
+    ]
 
 
 def in_full(quote: Quote, plan: Plan) -> Block:
@@ -99,14 +102,14 @@ def _warnings(quote: Quote, plan: Plan) -> list[Block]:
     return [section("\n".join(f"⚠ {warning}" for warning in warnings))] if warnings else []
 
 
-def _advice(quote: Quote, plan: Plan) -> list[Block]:
+def _advice(quote: Quote, plan: Plan, most: int) -> list[Block]:
     if not quote.lines:
         return []
     blocks = [rich(bold("Landed cost "), _landed(quote))]
     if not plan.memory_reachable:
         return blocks
-    parts = [part for counter in plan.counters[:LINES_SHOWN] for part in _counter(quote, counter)]
-    if more := len(plan.counters[LINES_SHOWN:]):
+    parts = [part for counter in plan.counters[:most] for part in _counter(quote, counter)]
+    if more := len(plan.counters[most:]):
         parts.append(f"and {counted(more, 'more line')}\n")
     if plan.delivery_fee is not None and plan.delivery_fee < (quote.delivery_fee or 0):
         fee = f"{total(plan.delivery_fee, quote.currency)} for delivery" if plan.delivery_fee else "free delivery"
@@ -155,18 +158,18 @@ def _counter(quote: Quote, counter: Counter) -> list[str | Block]:
     return [quoted, "no past deal with this supplier. ", bold(f"Range across suppliers: {ends}"), f" ({source}).\n"]
 
 
-def _recalls(quote: Quote, plan: Plan) -> list[Block]:
+def _recalls(quote: Quote, plan: Plan, most: int) -> list[Block]:
     if not plan.memory_reachable:
         return []
     # One memory of each product first, so that no line goes without.
     ranked = sorted(
         ((n, m) for counter in plan.counters for n, m in enumerate(counter.memories)), key=lambda pair: pair[0]
     )
-    prices = list({memory.summary: memory for _, memory in ranked}.values())[:4]
+    prices = list({memory.summary: memory for _, memory in ranked}.values())[: min(most, 4)]
     nothing = "\nNothing yet. The outcome will be remembered."
     what = "this product has" if len(quote.lines) == 1 else "these products have"
     return [
-        rich(bold("What this supplier has done"), *(memory_lines(plan.memories) or [nothing])),
+        rich(bold("What this supplier has done"), *(memory_lines(plan.memories[:most]) or [nothing])),
         *([rich(bold(f"What {what} cost from anyone"), *(memory_lines(prices) or [nothing]))] if quote.lines else []),
     ]
 
@@ -195,7 +198,7 @@ def _outcome(quote: Quote) -> Block:
         f"{'settled at' if deal.won else 'last word'} {price(deal.final_price, deal.currency)}"
         for deal in quote.deals
     ]
-    said = some(lines, LINES_SHOWN)
+    said = some(lines, MOST_LISTED)
     if first.final_delivery_fee is not None:
         said.append(
             f"Delivery: {total(first.final_delivery_fee, first.currency) if first.final_delivery_fee else 'free'}"
@@ -222,7 +225,7 @@ def _buttons(quote: Quote, plan: Plan, ref: Ref) -> Block:
         button("Record outcome", Buying.QUOTE_OUTCOME, ref, style="primary"),
         button("Compare suppliers", Buying.COMPARE, ref),
     ]
-    if len(plan.counters) > LINES_SHOWN or len(plan.reply) > REPLY_SHOWN:
+    if len(plan.counters) > 1 or len(plan.reply) > REPLY_SHOWN:
         row.append(button("Every line", Buying.QUOTE_IN_FULL, ref))
     if not plan.memory_reachable:
         return actions(

@@ -1,6 +1,7 @@
 """What the cards for quotes, choices and briefs have in common."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from enum import StrEnum, auto
 
@@ -9,6 +10,9 @@ from bot.domain.memory import Memory
 from bot.domain.sourcing import Namesake, Wording
 
 LONGEST_INPUT = 3000
+# Slack refuses a message whose blocks run much beyond 10,000 characters. The rest is room for its buttons.
+LONGEST_BODY = 8500
+MOST_LISTED = 5
 
 
 class Buying(StrEnum):
@@ -33,6 +37,15 @@ def guarded_card(title: str, action: Buying, ref: Ref) -> Message:
     """For a channel with guests or outsiders in it."""
     why = "This channel has guests, so suppliers' history is sent privately."
     return Message(title, [header(title), section(why, button("Send it to me", action, ref))])
+
+
+def fitted(draw: Callable[[int], list[Block]]) -> list[Block]:
+    """`draw` takes the length at which to cut its lists, which shrinks until the whole fits one message."""
+    for most in range(MOST_LISTED, 0, -1):
+        blocks = draw(most)
+        if len(json.dumps(blocks, ensure_ascii=False)) <= LONGEST_BODY:
+            break
+    return blocks
 
 
 def memory_lines(memories: Sequence[Memory], longest: int = 220) -> list[str | Block]:

@@ -95,7 +95,7 @@ async def test_a_shortened_name_is_queried_and_a_quote_can_be_corrected(office):
 async def test_a_long_quote_fits_its_card_and_shows_every_line_on_request(office):
     lines = tuple(Line(item=f"Resistor {n} ohm", quantity=100, unit_price=5, amount=500) for n in range(1, 25))
     await past_deals(office, *(a_deal(TECHCORE, item=line.item, quoted_price=5, final_price=4) for line in lines))
-    card = await office.submits(a_paper(lines=lines), "and 19 more lines", "That would save ₹6,400.00")
+    card = await office.submits(a_paper(lines=lines), "more lines", "That would save ₹6,400.00")
     await office.priya.clicks("Every line", on=card)
     await office.priya.form("Resistor 24 ohm at ₹4.00 each")
 
