@@ -63,6 +63,7 @@ def report(name: str, seconds: list[float]) -> None:
 
 
 def text_pdfs(folder: Path, peer: str | None) -> list[Path]:
+    files.warm(ocr=False)
     read(drawn(invoice()))
     times = {}
     for path in sorted(folder.glob("*.pdf")):

@@ -32,7 +32,11 @@ SIGNS = {
 _LETTER = r"[^\W\d_]"
 _SPELT = "|".join(re.escape(sign) for sign in sorted(SIGNS, key=len, reverse=True) if len(sign) > 1)
 _SYMBOLS = "".join(sign for sign in SIGNS if len(sign) == 1)
-CURRENCY = re.compile(rf"(?<!{_LETTER})(?:(?i:{_SPELT})|{'|'.join(sorted(CURRENCY_CODES))})(?!{_LETTER})|[{_SYMBOLS}]")
+# The lookaheads only save trying a few hundred alternatives at every word.
+CURRENCY = re.compile(
+    rf"(?<!{_LETTER})(?:(?=\S{{1,6}}(?!{_LETTER}))(?i:{_SPELT})|(?=[A-Z]{{3}})(?:{'|'.join(sorted(CURRENCY_CODES))}))"
+    rf"(?!{_LETTER})|[{_SYMBOLS}]"
+)
 _MULTIPLES = {"k": 1000, "lakh": 10**5, "lac": 10**5, "crore": 10**7, "million": 10**6}
 _SHAPE = re.compile(
     r"(?P<open>\()? ?(?P<sign>[-+])? ?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|/[-=]|\.)? ?"

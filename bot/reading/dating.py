@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from bot.domain.document import DocumentKind, EarlyDiscount
 from bot.parsing.dates import WrittenDate, dates_in, spelt, whole_date
-from bot.parsing.text import fold
 from bot.reading.kinds import titles
 from bot.reading.numbers import CLEAR_PRINT
 from bot.reading.page import Phrase, Span
@@ -32,6 +31,7 @@ _WITHIN = re.compile(
     rf"|(\d{{1,3}}) {_DAYS}(?: na \w+)? (?:te voldoen|over te maken|te betalen|zu zahlen|zahlbar|from (?:the )?(?:date of )?invoice)"
 )
 _BARE_DAYS = re.compile(rf"(?<![\d.,])(\d{{1,3}}) ?{_DAYS}(?!.*(?:%|skonto))")
+_COUNTS_DAYS = re.compile(r"net|n/|day|tag|jour|dag|dias|giorni|gg")
 _AT_ONCE = re.compile(r"(?:up)?on receipt|immediate|sofort|bei erhalt|a reception|comptant|contado|vista fattura")
 _PERCENT = r"(\d{1,2}(?:[.,]\d{1,2})?) ?%"
 _EARLY = (
@@ -242,8 +242,9 @@ def _days_in(span: Span) -> int | None:
 
 
 def terms_in(text: str) -> tuple[int | None, EarlyDiscount | None]:
-    """The days allowed for payment, and any discount for paying sooner, as sentences give them."""
-    folded = fold(text)
+    """The days allowed for payment, and any discount for paying sooner, as folded sentences give them."""
+    # Only sentences that count days are worth the slower patterns.
+    folded = "\n".join(line for line in text.splitlines() if _COUNTS_DAYS.search(line))
     early = None
     if match := next(filter(None, (pattern.search(folded) for pattern in _EARLY)), None):
         early = EarlyDiscount(percent=Decimal(match["percent"].replace(",", ".")), days=int(match["days"]))

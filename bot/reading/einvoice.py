@@ -13,6 +13,7 @@ from bot.domain.document import Document, DocumentKind, Doubt, EarlyDiscount, Li
 from bot.domain.vendor import account_key
 from bot.parsing.amounts import parse_amount
 from bot.parsing.dates import parse_date
+from bot.parsing.text import fold
 from bot.reading.accounts import checked_account
 from bot.reading.breakdown import is_shipping, made_positive, set_apart
 from bot.reading.dating import terms_in
@@ -181,7 +182,7 @@ def _read(root: _Node, kind: DocumentKind) -> EInvoice:
     currency = currency.upper() if currency and re.fullmatch("[A-Za-z]{3}", currency) else None
     seller, buyer = (next(iter(root.all(party)), None) for party in ("seller", "buyer"))
     terms = " ".join(root.texts("terms"))
-    terms_days, early_discount = terms_in(terms)
+    terms_days, early_discount = terms_in(fold(terms))
     if skonto := _SKONTO.search(terms):
         early_discount = EarlyDiscount(days=int(skonto[1]), percent=Decimal(skonto[2]))
     accounts = [account_key(account) for account in root.texts("accounts")]

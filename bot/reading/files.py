@@ -1,5 +1,6 @@
 """What a worker does with a file: read it, picture a place in it, or learn from its correction."""
 
+import gc
 import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -192,4 +193,6 @@ def picture(data: bytes, place: Place, *, ocr: bool) -> bytes:
 
 
 def warm(*, ocr: bool) -> None:
-    """Importing this module was the work."""
+    """Set a worker up, once its imports are done. Reading makes many small objects and little garbage."""
+    gc.freeze()
+    gc.set_threshold(100_000)

@@ -38,9 +38,10 @@ class Phrase:
 
     def __init__(self, words: list[Word]) -> None:
         self.spell(words := _unspaced(words))
-        longest = max(words, key=lambda word: len(word.text)) if len(words) > 1 else words[0]
+        # Not the first word, which may be a bullet or a currency sign from another font.
+        typical = words[0] if len(words[0].text) > 2 else max(words, key=lambda word: len(word.text))
         self.left, self.right = words[0].left, words[-1].right
-        self.top, self.bottom = longest.top, longest.bottom
+        self.top, self.bottom = typical.top, typical.bottom
         self.height = max(self.bottom - self.top, 1.0)
 
     def spell(self, words: list[Word]) -> None:
@@ -98,11 +99,14 @@ class Phrase:
         left, right = between or (self.left, self.right)
         last = self
         for row in rows:
-            nearest = max(row, key=lambda other: min(right, other.right) - max(left, other.left))
-            gap = max(nearest.top - last.bottom, last.top - nearest.bottom)
-            if gap > reach * max(last.height, nearest.height):
+            over = [other for other in row if other.left < right and other.right > left]
+            if len(over) > 1:
+                over.sort(key=lambda other: max(left, other.left) - min(right, other.right))
+            nearest = (over or row)[0]
+            limit = reach * (last.height if last.height > nearest.height else nearest.height)
+            if nearest.top - last.bottom > limit or last.top - nearest.bottom > limit:
                 return
-            if min(right, nearest.right) > max(left, nearest.left):
+            if over:
                 last = nearest
                 yield nearest
 

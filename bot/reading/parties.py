@@ -232,7 +232,7 @@ class Parties:
         page = self._paper.pages[0]
         first, items = True, False
         for phrase in page.phrases:
-            items = items or heads_items(page.rows[phrase.row])
+            items = items or (phrase is page.rows[phrase.row][0] and heads_items(page.rows[phrase.row]))
             footer = phrase.top > 0.86 * page.height or phrase.row >= len(page.rows) - 2
             if phrase in self.buyer_block or not (
                 footer or (not items and (phrase.row < 4 or phrase.top < 0.4 * page.height))
@@ -288,8 +288,9 @@ class Parties:
     def _read_repeats(self) -> None:
         """A name that is printed again on a line of its own, wherever on the page."""
         keys = {party.key for party in self._parties}
+        openings = {span.folded[:2] for party in self._parties for span in party.mentions}
         for phrase in self._paper.phrases:
-            if len(phrase.words) < 7 and not any(map(str.isdigit, phrase.text)) and name_key(phrase.text) in keys:
+            if len(phrase.words) < 7 and phrase.folded[:2] in openings and name_key(phrase.text) in keys:
                 addressed = any(is_address(line.folded) for line in islice(_block(phrase), 1, 3))
                 self._note(name_in(Span.of(phrase)), *["heads an address"] * addressed)
 
@@ -304,10 +305,10 @@ class Parties:
 
     def _read_web_addresses(self) -> None:
         paper, sites = self._paper, set()
-        for match in [*_DOMAIN.finditer(paper.folded), *_MAILBOX.finditer(paper.folded)]:
-            phrase = paper.span(*match.span()).phrase
-            if phrase not in self.buyer_block and not _TOOL.search(phrase.folded):
-                sites.update(squash(part) for part in match[match.lastindex or 1].rstrip(".").split(".")[-2:])
+        for phrase in paper.phrases:
+            if "." in phrase.text and (hosts := _DOMAIN.findall(phrase.folded)) and phrase not in self.buyer_block:
+                names = [] if _TOOL.search(phrase.folded) else [*map("".join, hosts), *_MAILBOX.findall(phrase.folded)]
+                sites.update(squash(part) for name in names for part in name.rstrip(".").split(".")[-2:])
         sites = {site for site in sites if len(site) > 2} - {
             "www",
             "com",
@@ -321,7 +322,8 @@ class Parties:
             return
         for phrase in paper.phrases:
             # The name may stand anywhere, even within a sentence, if its letters spell the web address.
-            if phrase not in self.buyer_block and any(site in squash(phrase.folded) for site in sites if len(site) > 4):
+            letters = phrase.folded.replace(" ", "")
+            if phrase not in self.buyer_block and any(site in letters for site in sites):
                 for run in _CAPITALS.finditer(phrase.text):
                     if name_key(run[0]) in sites:
                         self._note(name_in(Span(phrase, *run.span())))

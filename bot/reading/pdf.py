@@ -113,10 +113,13 @@ def _upright(number: int, page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text:
     """The words that run the way most do. Those across them are stamps, watermarks and printers' marks."""
     handle, box = layer.raw, raw.FS_RECTF()
     measure, angle_of = raw.FPDFText_GetLooseCharBox, raw.FPDFText_GetCharAngle
-    spans = [(match.start(), match.end(), round(angle_of(handle, match.start()) / math.pi * 12) % 24)
-             for match in _WORD.finditer(text)]  # fmt: skip
-    # In steps of 15 degrees, clockwise. Slanted type leans by one step.
-    usual = Counter((step + 1) // 6 % 4 for _, _, step in spans).most_common(1)
+    spans = [match.span() for match in _WORD.finditer(text)]
+
+    def step(index: int) -> int:
+        """In steps of 15 degrees, clockwise. Slanted type leans by one step."""
+        return int(round(angle_of(handle, index) / math.pi * 12) % 24)
+
+    usual = Counter((step(start) + 1) // 6 % 4 for start, _ in spans[:: len(spans) // 25 + 1]).most_common(1)
     turns = usual[0][0] if usual else 0
     x0, y0, x1, y1 = page.get_bbox()
     width, height = (y1 - y0, x1 - x0) if turns % 2 else (x1 - x0, y1 - y0)
@@ -132,20 +135,22 @@ def _upright(number: int, page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text:
         return box.bottom - y0, box.left - x0, box.top - y0, box.right - x0
 
     words = []
-    for start, end, step in spans:
-        if (step - 6 * turns + 1) % 24 > 2:
-            continue
+    for start, end in spans:
         first = edges(start)
         last = edges(end - 1) if end - start > 1 else first
         size = first[3] - first[1]
-        pieces = [(start, end, first, last)]
-        if abs(last[3] - first[3]) > size / 2 or not 0 < last[2] - first[0] < 0.85 * size * (end - start):
-            pieces = _pieces(start, [edges(index) for index in range(start, end)])
-        for begin, stop, first, last in pieces:
-            # Text outside the page is seen by nobody, so it must not count.
-            if first[0] < width and last[2] > 0 and first[1] < height and first[3] > 0:
-                word = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text[begin:stop])
-                words.append(Word(word, first[0], first[1], last[2], first[3]))
+        if end - start > 1 and first[3] == last[3] and 0 < last[2] - first[0] < 0.85 * size * (end - start):
+            words.append(Word(text[start:end], first[0], first[1], last[2], first[3]))
+        elif (step(start) - 6 * turns + 1) % 24 <= 2:
+            pieces = _pieces(start, [first, *map(edges, range(start + 1, end))])
+            words += [Word(text[begin:stop], one[0], one[1], other[2], one[3]) for begin, stop, one, other in pieces]
+    # Text outside the page is seen by nobody, so it must not count.
+    words = [word for word in words if word.left < width and word.right > 0 and word.top < height and word.bottom > 0]
+    if _LIGATURE.search(text):
+        words = [
+            word._replace(text=_LIGATURE.sub(lambda one: unicodedata.normalize("NFKC", one[0]), word.text))
+            for word in words
+        ]
     return Page(number, max(width, 1), max(height, 1), words, turns=(turns + page.get_rotation() // 90) % 4)
 
 

@@ -80,6 +80,7 @@ _PATTERNS = (
     (Part.TOTAL, r"\btota(?:l|le|al|ls)\b|totaalbedrag|totalt|\brazem\b|\bcelkem\b|\bi alt\b|\bttl\b|gesamt|\bsumme\b|\bsuma?\b|^net (?:amount|amt)|^amount$|^montant$"),
 )  # fmt: skip
 _PARTS = [(part, re.compile(pattern)) for part, pattern in _PATTERNS]
+_AMOUNT_WORDS = re.compile(rf"{_SUM}|{TAXES}|{SHIPPING}|{DISCOUNT}|due|pay|paid|balance|advance|round|charge|net")
 _LETTERS = re.compile(r"[^\W\d_]{2}|[A-Z]\.[A-Z]|[A-Z]&[A-Z]")
 LONGEST_LABEL = 9
 
@@ -152,6 +153,9 @@ def _entries(label: tuple[str, str], amounts: list[Figure], figures: dict[Phrase
     if not money:
         return
     last = money[-1]
+    if len(money) == 1 and not last.cell and not _AMOUNT_WORDS.search(label[1]):
+        # A house number or a postcode.
+        return
     part = part_of(label[1]) if len(label[1].split()) <= LONGEST_LABEL else Part.UNKNOWN
     if part is Part.UNKNOWN and len(money) == 1 and (offset := _set_off(last, figures)):
         label, part = (offset.text, offset.folded), part_of(offset.folded)

@@ -256,6 +256,10 @@ class Table:
                 if any(index < stop and not cell.percent for index, cell in column.cells.items())
             ]
             columns = columns[::-1][:7]
+            # Unit prices are the amounts only in a table that has no others.
+            columns = [
+                one for one in columns if one.heading != "price" or one is columns[0] or columns[0].heading != "amount"
+            ]
             options = [self._items(column, stop) for column in columns]
             # A column of much smaller figures than the others is a tax, a rate or a unit price.
             worth = max((abs(one.total) for one in options if one.checked), default=0)
@@ -289,7 +293,7 @@ class Table:
         best, best_score = None, 0.0
         for quantity, price in permutations([one for one in others if one.left < amounts.left], 2):
             fits = 0
-            for index in rows[:12]:
+            for index in rows[:8]:
                 q, p = self._cell(quantity, index, amounts), self._cell(price, index, amounts)
                 fits += bool(q and p and not p.percent and self._explains(q.value * p.value, index, amounts, q))
             named = (quantity.heading == "quantity") + (price.heading == "price")

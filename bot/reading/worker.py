@@ -30,6 +30,7 @@ def main(ocr: bool) -> None:
 
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (TEXT_WORKER_BYTES, TEXT_WORKER_BYTES))
+    importlib.import_module("bot.reading.files").warm(ocr=ocr)
     while True:
         reply = pickle.dumps(_outcome(jobs.get(), ocr))
         replies.write(len(reply).to_bytes(4) + reply)
