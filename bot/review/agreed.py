@@ -9,10 +9,11 @@ from bot.domain.dossier import Dossier
 from bot.domain.finding import Examination, FindingKind, percent_text
 from bot.domain.money import Money
 from bot.domain.vendor import AgreedPrice
+from bot.domain.words import counted, day, figure
 from bot.review.items import half_fitting, near, same_items
 from bot.review.matching import coin, overcharge
 from bot.review.tally import ZERO, fees, goods_value, total, unit_price
-from bot.review.wording import clipped, counted, day, found, listed, passed, quantity_text, share
+from bot.review.wording import clipped, found, listed, passed, share
 
 _QUOTE_LIFE = dt.timedelta(days=365)
 
@@ -73,8 +74,8 @@ def _quantities(dossier: Dossier, pairs: list[tuple[Line, AgreedPrice]], currenc
             excess += min(own, billed - agreed.quantity) * agreed.unit_price.amount
             rises.append(share(billed - agreed.quantity, agreed.quantity) or ZERO)
             details.append(
-                f"{clipped(agreed.item)}, {quantity_text(billed)} billed{' in all' if billed != own else ''}, "
-                f"{quantity_text(agreed.quantity)} quoted"
+                f"{clipped(agreed.item)}, {figure(billed)} billed{' in all' if billed != own else ''}, "
+                f"{figure(agreed.quantity)} quoted"
             )
     if not details:
         return Examination()

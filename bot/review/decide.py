@@ -11,12 +11,12 @@ from bot.domain.memory import Memory, Recall
 from bot.domain.money import Money
 from bot.domain.outcome import Outcome
 from bot.domain.rule import Rule
+from bot.domain.words import day
 from bot.review.holds import TAUGHT_SO_FAR, hold_for
 from bot.review.precedents import approvals, own_memories, precedent_tags, recall_query, shortlist, taught_by
 from bot.review.questions import DOING, WARNINGS, question
 from bot.review.rules import answering
 from bot.review.stops import exposure
-from bot.review.wording import day
 
 __all__ = ["decide", "hold_for", "precedent_tags", "recall_query", "shortlist", "wants_advice"]
 

@@ -7,8 +7,8 @@ from bot.domain.decision import Awaited, Hold
 from bot.domain.dossier import Dossier
 from bot.domain.finding import Finding, FindingKind
 from bot.domain.money import Money
+from bot.domain.words import day
 from bot.review.tally import total
-from bot.review.wording import day
 
 # Ends a finding on the card. It is our own business, and never goes to the vendor.
 TAUGHT_SO_FAR = " Taught so far: up to "

@@ -8,8 +8,9 @@ from bot.domain.dossier import Dossier
 from bot.domain.finding import Examination, FindingKind, percent_text
 from bot.domain.money import Money
 from bot.domain.vendor import Order
+from bot.domain.words import counted, figure, price
 from bot.review.tally import ZERO, Charge, Tally, total
-from bot.review.wording import clipped, counted, found, listed, not_checked, passed, quantity_text, share
+from bot.review.wording import clipped, found, listed, not_checked, passed, share
 
 # Below this share of the price, a unit price that was rounded to the coin has not risen.
 _ROUNDED_PRICE = Decimal("0.001")
@@ -19,10 +20,10 @@ def coin(currency: str) -> Decimal:
     return Decimal(1).scaleb(int(Money(amount=ZERO, currency=currency).rounded().amount.as_tuple().exponent))
 
 
-def overcharge(net: Decimal, quantity: Decimal, price: Decimal, currency: str) -> Decimal:
+def overcharge(net: Decimal, quantity: Decimal, agreed: Decimal, currency: str) -> Decimal:
     """What a line costs above the agreed price, rounding aside."""
-    excess = net - quantity * price
-    rounding = min(quantity * coin(currency) / 2, quantity * price * _ROUNDED_PRICE)
+    excess = net - quantity * agreed
+    rounding = min(quantity * coin(currency) / 2, quantity * agreed * _ROUNDED_PRICE)
     return excess if excess > max(coin(currency), rounding) else ZERO
 
 
@@ -114,14 +115,14 @@ class Match:
         dear = [charge for charge in self._this.charges if self._overcharge(charge)]
         if not dear:
             return Examination()
-        items = self._tally.items
+        items, currency = self._tally.items, self._order.currency
         rises = [share(self._overcharge(c), c.quantity * items[c.position].price) for c in dear]
         # The steepest line is the measure: an average would let one dear item hide among fair ones.
         percent = None if None in rises else max(rise or ZERO for rise in rises)
         excess = self._money(total(map(self._overcharge, dear)))
         details = [
-            f"{clipped(items[c.position].name)} at {self._money(c.net / c.quantity)}, "
-            f"ordered at {self._money(items[c.position].price)}"
+            f"{clipped(items[c.position].name)} at {price(round(c.net / c.quantity, 4), currency)}, "
+            f"ordered at {price(items[c.position].price, currency)}"
             for c in dear
         ]
         size = f" (up to {percent_text(percent)})" if percent is not None else ""
@@ -133,24 +134,24 @@ class Match:
         for position in dict.fromkeys(charge.position for charge in self._this.charges):
             item, own, billed = self._tally.items[position], self._this.quantity(position), self._billed(position)
             received, returned = self._tally.received[position], self._tally.returned[position]
-            counts = f"{clipped(item.name)}, {quantity_text(billed)} billed{' in all' if billed != own else ''}"
+            counts = f"{clipped(item.name)}, {figure(billed)} billed{' in all' if billed != own else ''}"
             surplus, unreceived = min(own, billed - item.quantity), min(own, billed - received)
             sent_back = min(unreceived, returned)
             if max(surplus, unreceived) * item.price <= self._coin:
                 continue
             if sent_back > 0:
-                detail = f"{counts}, {quantity_text(received)} kept after {quantity_text(returned)} returned"
+                detail = f"{counts}, {figure(received)} kept after {figure(returned)} returned"
                 over.add(max(sent_back, surplus) * item.price, None, detail)
             elif surplus > 0:
-                detail = f"{counts}, {quantity_text(item.quantity)} ordered"
+                detail = f"{counts}, {figure(item.quantity)} ordered"
                 # A tolerance on quantity is for extra goods that came, not for extra goods that were only billed.
                 if received >= billed or unreceived > surplus:
                     over.add(surplus * item.price, share(billed - item.quantity, item.quantity), detail)
                 else:
-                    over.add(surplus * item.price, None, f"{detail}, {quantity_text(received)} received")
+                    over.add(surplus * item.price, None, f"{detail}, {figure(received)} received")
             if unreceived > max(surplus, sent_back, ZERO):
                 missing = unreceived - max(sent_back, ZERO)
-                waiting.add(missing * item.price, None, f"{counts}, {quantity_text(received)} received")
+                waiting.add(missing * item.price, None, f"{counts}, {figure(received)} received")
         result = Examination()
         if over.details:
             excess, percent = self._money(over.value), over.percent

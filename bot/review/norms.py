@@ -9,15 +9,16 @@ from typing import TypeVar
 from bot.domain.bill import Origin, PastBill, Status
 from bot.domain.document import DocumentKind
 from bot.domain.dossier import Dossier
-from bot.domain.finding import Examination, FindingKind, percent_text
+from bot.domain.finding import Examination, Finding, FindingKind, percent_text
 from bot.domain.keys import number_key
 from bot.domain.money import Money, to_home
 from bot.domain.outcome import Outcome
 from bot.domain.rule import Rule
 from bot.domain.vendor import Profile
+from bot.domain.words import counted
 from bot.review.matching import coin
 from bot.review.tally import ZERO, fees, goods_value
-from bot.review.wording import counted, found, not_checked, passed, share
+from bot.review.wording import found, not_checked, passed, share
 
 T = TypeVar("T")
 
@@ -81,7 +82,7 @@ class Norms:
             totals = sorted(map(_total, bills))
             band = " to ".join(str(self._money(end)) for end in dict.fromkeys((totals[0], totals[-1])))
             usual, ceiling = f"the usual {band} ({counted(len(bills), 'bill')})", _ceiling(bills)
-            billed = gross.amount - (self._document.shipping or ZERO)
+            billed = gross.amount - (ZERO if self._shipping_unknown else self._document.shipping or ZERO)
         elif self._accepted or (self._dossier.vendor and self._dossier.vendor.approved_by_person):
             return found(kind, f"There is no approved bill in {gross.currency} to compare {gross} with.", amount=gross)
         else:
@@ -102,23 +103,27 @@ class Norms:
         # A vendor who never has orders has only one kind of freight, whichever name its rule was made under.
         one_kind = freight_rules and not self._dossier.orders_on_file and not self._rules(FindingKind.UNUSUAL_SHIPPING)
         kind = FindingKind.FREIGHT if one_kind else FindingKind.UNUSUAL_SHIPPING
-        known = [bill for bill in self._comparable if bill.shipping is not None or bill.origin is not Origin.IMPORT]
+        size = f" ({percent_text(percent)} of the goods)" if percent is not None else ""
+        taught = self._above_taught(kind, charged, percent)
+        known = [bill for bill in self._comparable if _shows_shipping(bill)]
         bills = _without_outliers(known, {FindingKind.UNUSUAL_SHIPPING, FindingKind.FREIGHT}, _shipping)
         if self._profile.typical_shipping and self._profile_currency == amount.currency:
             low, ceiling = self._profile.typical_shipping
             usual = f"{self._money(low)} to {self._money(ceiling)}"
-        elif not self._accepted:
-            return not_checked("Shipping", "no earlier bills")
+        elif not self._accepted or self._shipping_unknown or not self._document.shipping:
+            # Earlier bills record no lines, so a charge that is billed as one has nothing to be compared with.
+            if not taught:
+                return not_checked(
+                    "Shipping", "there is no earlier figure for it" if self._accepted else "no earlier bills"
+                )
+            text = f"Shipping of {amount}{size} is above what was taught."
+            return found(kind, text, amount=amount, percent=percent)
         else:
             highest = max(map(_shipping, bills), default=ZERO)
             vouched = max((_shipping(bill) for bill in bills if not bill.automatic), default=ZERO)
             usual, ceiling = f"{self._money(highest)} or less", max(highest, vouched * _SHIPPING_ROOM)
-            # Earlier bills record their shipping but not their lines, so only the former can be compared.
-            charged = self._document.shipping or ZERO
-            if not charged:
-                return not_checked("Shipping", "it is billed as a line")
-        if charged > ceiling or self._above_taught(kind, charged):
-            size = f" ({percent_text(percent)} of the goods)" if percent is not None else ""
+            charged = self._document.shipping
+        if charged > ceiling or taught:
             text = f"Shipping of {amount}{size} is high; it is usually {usual}."
             if not ceiling:
                 text = f"Shipping of {amount}{size} is charged, and this vendor's usual bills show none."
@@ -193,10 +198,17 @@ class Norms:
     def _rules(self, kind: FindingKind) -> list[Rule]:
         return [rule for rule in self._dossier.rules if rule.terms.kind is kind and rule.in_force(self._dossier.today)]
 
-    def _above_taught(self, kind: FindingKind, amount: Decimal) -> bool:
+    @property
+    def _shipping_unknown(self) -> bool:
+        """Imported bills seldom give shipping apart. It is then judged only as a part of the total."""
+        vouched = [bill for bill in self._comparable if not bill.automatic]
+        return bool(vouched) and not any(map(_shows_shipping, vouched))
+
+    def _above_taught(self, kind: FindingKind, amount: Decimal, percent: Decimal | None = None) -> bool:
         """A limit that a person stated holds even where the norm would allow more."""
-        limits = [rule.terms.max_amount or rule.terms.above_amount for rule in self._rules(kind)]
-        return any(limit and limit.currency == self._gross.currency and amount > limit.amount for limit in limits)
+        size = Finding(kind=kind, text="", amount=self._money(amount), percent=percent)
+        bounded = [rule.terms for rule in self._rules(kind) if rule.terms.limit or rule.terms.start]
+        return any(terms.covers(size) != (terms.outcome is Outcome.APPROVE) for terms in bounded)
 
     def _amount_evidence(self) -> list[PastBill]:
         """An order explained its own bill's amount, and says little about bills that have none."""
@@ -211,6 +223,10 @@ def _total(bill: PastBill) -> Decimal:
 
 def _shipping(bill: PastBill) -> Decimal:
     return bill.shipping or ZERO
+
+
+def _shows_shipping(bill: PastBill) -> bool:
+    return bill.shipping is not None or bill.origin is not Origin.IMPORT
 
 
 def _tax_rate(bill: PastBill, untaxed: Decimal = ZERO) -> Decimal:

@@ -8,9 +8,9 @@ from bot.domain.finding import Examination, Finding, FindingKind
 from bot.domain.memory import Memory
 from bot.domain.outcome import Outcome
 from bot.domain.rule import RuleState
+from bot.domain.words import counted, day
 from bot.review.precedents import like_verdicts
 from bot.review.rules import answering, terms_in_note
-from bot.review.wording import counted, day
 
 DOING = {Outcome.APPROVE: "approving", Outcome.HOLD: "holding", Outcome.REJECT: "rejecting"}
 

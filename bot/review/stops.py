@@ -12,11 +12,12 @@ from bot.domain.finding import Examination, FindingKind
 from bot.domain.keys import name_key, name_words
 from bot.domain.money import Money, to_home
 from bot.domain.vendor import account_key, masked
+from bot.domain.words import counted, day
 from bot.review.agreed import quoted_lines
 from bot.review.duplicates import on_different_orders
 from bot.review.matching import coin, standing_on_order, usable_order
 from bot.review.tally import ZERO, goods_value, total
-from bot.review.wording import clipped, counted, day, found, listed, named, not_checked, passed
+from bot.review.wording import clipped, found, listed, named, not_checked, passed
 
 _NEEDED = ("vendor", "number", "date", "currency", "total")
 _POSTDATED = dt.timedelta(days=31)

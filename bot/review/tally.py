@@ -109,7 +109,7 @@ class Tally:
                 billing.strays.append(line)
             else:
                 price = self.items[position].price
-                quantity = line.quantity or (net / price if price else Decimal(1))
+                quantity = line.quantity or (round(net / price, 6) or Decimal(1) if price else Decimal(1))
                 if credit and net < quantity * price * _PRICE_CREDIT:
                     billing.lump += net
                 else:

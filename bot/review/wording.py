@@ -1,12 +1,12 @@
 """Small pieces that findings and reasons are written with."""
 
-import datetime as dt
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
 from bot.domain.bill import PastBill, Status
 from bot.domain.finding import Check, Examination, Finding, FindingKind
 from bot.domain.money import Money
+from bot.domain.words import day
 
 _STATES = {Status.RECEIVED: "still pending", Status.REVIEW: "still pending", Status.PAST: "imported"}
 
@@ -35,18 +35,6 @@ def share(part: Decimal, whole: Decimal) -> Decimal | None:
     if whole <= 0:
         return None
     return (part * 10_000 / whole).to_integral_value(ROUND_HALF_UP).scaleb(-2)
-
-
-def day(date: dt.date) -> str:
-    return f"{date.day} {date:%b %Y}"
-
-
-def quantity_text(quantity: Decimal) -> str:
-    return f"{quantity:,.3f}".rstrip("0").rstrip(".")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def clipped(text: str, length: int = 60) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2 import Template
 
 from bot.domain.outcome import Outcome
-from bot.review.wording import day
+from bot.domain.words import day
 from handlers.charts import line_chart
 from handlers.replay.results import Result, Score
 

@@ -180,6 +180,17 @@ def test_a_profile_outranks_history():
     assert kinds(dossier(this, past(1000, shipping=60, terms_days=7), vendor=vendor)) == expected
 
 
+def test_shipping_that_imported_bills_do_not_show_is_judged_as_part_of_the_total():
+    imported = past(1000).but(origin=Origin.IMPORT)
+    assert kinds(dossier(bill(total=1100, shipping=100), imported)) == []
+    assert kinds(dossier(bill(total=5000, shipping=4000), imported)) == ["unusual_amount"]
+
+
+def test_a_taught_limit_on_shipping_holds_when_it_is_billed_as_a_line():
+    this, limit = bill(("Paper", 100, 10), ("Delivery", 1, 140)), rule("unusual_shipping", max_amount=usd(100))
+    assert kinds(dossier(this, past(1000, shipping=40), rules=[limit])) == ["unusual_shipping"]
+
+
 def test_a_ban_on_freight_reaches_bills_that_have_no_order():
     case = dossier(bill(total=1000, shipping=40), past(1000, shipping=40), rules=[rule(outcome="hold")])
     assert kinds(case) == ["freight"]
