@@ -3,10 +3,13 @@
 import asyncio
 import datetime as dt
 import json
+import os
 import re
+import urllib.request
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, Self
+from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 import aiohttp
@@ -51,6 +54,7 @@ class Banks:
         self, url: str, api_key: str | None, *, exact: bool = False, recall_seconds: float = RECALL_SECONDS
     ) -> None:
         """`exact` says that the server's search misses nothing, as the embedded one's does. It saves a call."""
+        _keep_off_proxies(url)
         self._exact = exact
         self._client = Hindsight(
             url.rstrip("/"), api_key=api_key and api_key.strip(), timeout=WRITE_SECONDS, max_attempts=1
@@ -226,6 +230,13 @@ async def _reaching(seconds: float) -> AsyncIterator[None]:
         raise MemoryDown("Hindsight cannot be reached.") from error
     except (ValidationError, json.JSONDecodeError) as error:
         raise MemoryDown("What answered at Hindsight's address is not Hindsight.") from error
+
+
+def _keep_off_proxies(url: str) -> None:
+    """Hindsight's client takes a proxy from the environment, with no switch, and would send it our key and notes."""
+    host, proxies = urlsplit(url).hostname, urllib.request.getproxies()
+    if host in ("127.0.0.1", "localhost", "::1") and "http" in proxies and not urllib.request.proxy_bypass(host):
+        os.environ["no_proxy"] = ",".join(filter(None, [proxies.get("no"), host]))
 
 
 def _scope(tags: Sequence[str]) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 import asyncio
+import os
 from contextlib import asynccontextmanager
 
 import aiohttp
@@ -157,6 +158,23 @@ async def test_a_wrong_key_is_an_outage_that_names_its_cause(hindsight, bank):
         assert not await banks.healthy()
         with pytest.raises(MemoryDown, match="refused the API key"):
             await banks.recall(bank, "freight", tags=SUNRISE)
+
+
+async def test_a_companys_proxy_sees_nothing_meant_for_a_server_on_this_machine(hindsight, bank, monkeypatch):
+    seen = []
+
+    async def a_proxy(request):
+        seen.append(request.path)
+        return web.Response(status=502)
+
+    async with serving(a_proxy) as proxy:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "intranet.example")
+        async with Banks(hindsight.url, hindsight.api_key) as banks:
+            await banks.retain(bank, [a_note("n", "Fine.")])
+            assert await banks.recall(bank, "fine", tags=SUNRISE) == ["n"]
+    assert seen == []
+    assert "intranet.example" in os.environ["no_proxy"]
 
 
 async def failing(_):
