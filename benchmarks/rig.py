@@ -6,6 +6,7 @@ SQLite, unless COUNTERSIGN_TEST_DATABASE_URL names a PostgreSQL server on which 
 
 import asyncio
 import datetime as dt
+import json
 import os
 import sys
 import tempfile
@@ -13,16 +14,21 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
+import sqlalchemy as sa
+
+from bot.domain.bill import Bill
 from bot.domain.document import Document
 from bot.memory.server import EmbeddedHindsight
 from handlers.app import open_record
 from handlers.demo.papers import invoice_pdf
+from handlers.jobs.queue import DurableQueue
 from handlers.settings import Settings
 from handlers.slack.manifest import manifest
 from sandbox.server import Sandbox
 from sandbox.workspace import Message
 from storage import channels
 from storage.database import Database
+from storage.tables import inbox
 from tests.databases import empty_database
 from tests.office import COMPANY, an_invoice
 
@@ -53,6 +59,10 @@ class Server:
         assert self.process.stdout
         if b"listening" not in await self.process.stdout.readline():
             raise RuntimeError(f"countersign serve did not start:\n{self.log.read_text()[-3000:]}")
+
+    def logged(self, field: str) -> str:
+        """From the first line of the log that has this field."""
+        return str(next(line[field] for line in map(json.loads, self.log.read_text().splitlines()) if field in line))
 
     async def kill(self) -> None:
         with suppress(ProcessLookupError):
@@ -117,15 +127,32 @@ class Rig:
         await self.meera.clicks("Approve", on=card)
         return await card.shows("Approved by Meera", "Remembered")
 
+    async def waiting_jobs(self) -> int:
+        assert isinstance(self.db.queue, DurableQueue)
+        async with self.db.reading() as connection:
+            unread = await connection.scalar(sa.select(sa.func.count()).where(inbox.c.payload.is_not(None)))
+            return sum((await self.db.queue.lengths(connection)).values()) + (unread or 0)
+
+    async def bills(self) -> list[Bill]:
+        async with self.db.read(self.books) as tx:
+            return [bill async for page in tx.bills.pages() for bill in page]
+
 
 @asynccontextmanager
-async def open_rig(*, patience: float = 3, timeout: float = 120) -> AsyncIterator[Rig]:
+async def open_rig(
+    *,
+    patience: float = 3,
+    timeout: float = 120,  # noqa: ASYNC109
+    hindsight: EmbeddedHindsight | None = None,
+) -> AsyncIterator[Rig]:
     """Nothing is serving yet: `await rig.serve()`, then `await rig.set_up()`."""
     async with AsyncExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="countersign-rig-")))
         url, key = os.environ.get("COUNTERSIGN_TEST_HINDSIGHT_URL"), os.environ.get("COUNTERSIGN_TEST_HINDSIGHT_KEY")
         if url is None:
-            hindsight = await stack.enter_async_context(EmbeddedHindsight(home / "hindsight", scratch=True))
+            hindsight = hindsight or await stack.enter_async_context(
+                EmbeddedHindsight(home / "hindsight", scratch=True)
+            )
             url, key = hindsight.url, hindsight.api_key
         slack = await stack.enter_async_context(Sandbox(manifest(), patience=patience, timeout=timeout))
         settings = Settings(

@@ -48,7 +48,7 @@ def held_up(about: str, *, stopped: bool, command: str) -> Message:
 def _job(ref: Ref, job: FailingJob) -> list[Block]:
     state = "Set aside" if job.stopped else "Still being tried every minute; last tried"
     blocks = [
-        rich(bold(job.title), *(["  ", link(job.link, "Open the thread")] if job.link else [])),
+        rich(bold(job.title), "  ", link(job.link, "Open the thread")) if job.link else rich(bold(job.title)),
         context(f"{state} on {day(job.at.date())} at {job.at:%H:%M}. {job.error}"),
     ]
     if job.stopped:

@@ -69,7 +69,7 @@ async def reporting(health: Health, host: str, port: int | None) -> AsyncIterato
             if port is not None:
                 raise Refusal(f"Cannot use COUNTERSIGN_METRICS_PORT {port}: {error.strerror}.") from None
             await web.TCPSite(runner, host, 0).start()
-        log.info("Serving /health and /metrics", extra={"host": host, "port": runner.addresses[0][1]})
+        log.info("Serving /health and /metrics", extra={"metrics_port": runner.addresses[0][1]})
         yield
     finally:
         await runner.cleanup()

@@ -132,6 +132,13 @@ async def is_busy(db: Database, channel: str, thread: str) -> bool:
         return await connection.scalar(sa.select(inbox.c.key).where(*waiting).limit(1)) is not None
 
 
+async def knows_thread(db: Database, channel: str, thread: str) -> bool:
+    """Whether any file in this thread has been stored."""
+    async with db.reading() as connection:
+        known = sa.select(inbox.c.key).filter_by(channel=channel, thread=thread).limit(1)
+        return await connection.scalar(known) is not None
+
+
 async def _insert(db: Database, events: dict[str, _Event], *, queue_later: bool) -> None:
     calls: list[JobCall] = []
     async with db.writing(calls, urgent=True) as connection:

@@ -22,9 +22,8 @@ def alembic_config(connection: sa.Connection) -> Config:
 
 async def migrate(db: Database) -> None:
     try:
-        if db.is_sqlite and not (file := Path(str(db.url.database))).exists():
-            # SQLite would make it readable by everyone. Its journal takes the same mode.
-            file.touch(mode=0o600)
+        if db.is_sqlite:
+            _make_private(Path(str(db.url.database)))
         async with db.writing() as connection:
             if not db.is_sqlite:
                 await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
@@ -35,3 +34,9 @@ async def migrate(db: Database) -> None:
         raise Refusal(f"Cannot open the database {db.url}: {error.orig}") from None
     except OSError as error:
         raise Refusal(f"Cannot open the database {db.url}: {error.strerror}") from None
+
+
+def _make_private(file: Path) -> None:
+    """SQLite would make a new file readable by everyone. Its journal takes the same mode."""
+    if not file.exists():
+        file.touch(mode=0o600)

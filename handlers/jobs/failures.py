@@ -33,8 +33,13 @@ MOST_ERRORS = 6
 # A job that an outage has held up for this long is listed as well.
 PATIENCE_SECONDS = 600.0
 
-_OUTAGES = (NotYet, MemoryDown, aiohttp.ClientError, OSError, sa.exc.OperationalError, sa.exc.TimeoutError)
-_SLACK_OUTAGES = ("internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited")
+_NETWORK = (aiohttp.ClientError, ConnectionError, TimeoutError)
+_OUTAGES = (NotYet, MemoryDown, *_NETWORK, sa.exc.OperationalError, sa.exc.TimeoutError)
+_SLACK_OUTAGES = (
+    *("internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited"),
+    # A restart with a new token cures these for every job at once.
+    *("invalid_auth", "token_revoked", "token_expired", "account_inactive"),
+)
 
 
 def is_outage(error: BaseException) -> bool:

@@ -47,7 +47,7 @@ class DurableQueue:
         self.wake: Callable[[str], None] | None = None
         # DBOS's client reads on a connection of its own, and a backup needs the jobs as of its own snapshot.
         schema = None if url.drivername == "sqlite" else "dbos"
-        columns = map(sa.column, ("workflow_uuid", "status", "executor_id", "queue_name"))
+        columns = [sa.column(name, sa.Text) for name in ("workflow_uuid", "status", "executor_id", "queue_name")]
         self._runs = sa.table("workflow_status", *columns, schema=schema)
         self._inputs = sa.table("workflow_input", sa.column("workflow_uuid"), sa.column("inputs"), schema=schema)
 

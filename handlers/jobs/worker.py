@@ -141,6 +141,7 @@ async def working(db: Database, queue: DurableQueue, registry: Registry) -> Asyn
     worker = Worker(db, queue, registry)
     _workers[:] = [worker]
     await worker.beat()
+    log.info("Starting work", extra={"worker": worker.id})
     DBOS(
         config={
             "name": APPLICATION,

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from slack_sdk.errors import SlackApiError
@@ -13,9 +14,9 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from handlers.jobs.failures import slack_error
 from handlers.slack import events
 from handlers.slack.client import retry_after
-from handlers.slack.events import Payload
+from handlers.slack.events import TAKE_NOTE, TAKE_REPLY, Payload
 from handlers.slack.hub import Hub
-from storage import channels, operations
+from storage import channels, inbox, operations
 from storage.operations import ANY_CHANNEL
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,8 @@ async def keep_up(hub: Hub, missed: asyncio.Event) -> None:
 
 
 async def begin(hub: Hub) -> None:
-    """What was posted before the bot first ran is none of its business."""
+    hub.jobs.job(TAKE_REPLY, partial(_take_reply, hub))
+    # What was posted before the bot first ran is none of its business.
     if ANY_CHANNEL not in await operations.all_watermarks(hub.desk.db):
         await operations.raise_watermarks(hub.desk.db, {ANY_CHANNEL: events.slack_time(time.time())})
 
@@ -91,6 +93,19 @@ async def catch_up_channel(hub: Hub, channel: str, since: str) -> None:
     await asyncio.gather(*(events.take_message(hub, channel, message) for message in history))
     for thread in answered:
         await _read_thread(hub, channel, thread, since)
+
+
+async def _take_reply(hub: Hub, key: str) -> None:
+    """A reply can get here before the invoice that it is about, and would then be taken for idle talk."""
+    db = hub.desk.db
+    if (reply := await inbox.load(db, key)) and not await inbox.knows_thread(db, reply["channel"], reply["thread"]):
+        channel, thread, marks = reply["channel"], reply["thread"], await operations.all_watermarks(db)
+        if channel not in marks:
+            await catch_up_channel(hub, channel, marks[ANY_CHANNEL])
+        elif thread >= marks[channel]:
+            for message in await _pages(hub.client.conversations_replies, "messages", channel=channel, ts=thread):
+                await events.take_message(hub, channel, message)
+    await hub.jobs.handlers[TAKE_NOTE.name](key)
 
 
 async def _read_thread(hub: Hub, channel: str, thread: str, since: str) -> None:

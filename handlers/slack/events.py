@@ -15,6 +15,7 @@ Payload = dict[str, Any]
 
 # These take an inbox key in place of the books' id.
 TAKE_FILE = Job("take_file", queue="files")
+TAKE_REPLY = Job("take_reply")
 TAKE_NOTE = Job("take_note")
 TAKE_FORM = Job("take_form", queue="files")
 TAKE_JOIN = Job("take_join")
@@ -79,7 +80,7 @@ async def take_reply(hub: Hub, channel: str, message: Payload, changed_at: str |
     revision = changed_at or (max(edited, f"{ts}1") if edited else ts)
     reply = {"channel": channel, "thread": thread, "ts": ts, "user": message["user"], "text": text}
     key = f"note {channel} {ts} {version}"
-    await inbox.store(hub.desk.db, key, reply | {"revision": revision}, TAKE_NOTE, channel=channel, thread=None)
+    await inbox.store(hub.desk.db, key, reply | {"revision": revision}, TAKE_REPLY, channel=channel, thread=None)
 
 
 async def take_join(hub: Hub, event: Payload) -> None:

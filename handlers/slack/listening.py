@@ -43,10 +43,10 @@ class Listener:
         self._socket.client.proxy = client.proxy
         self._socket.client.message_listeners.append(self._heard)
         try:
-            await self._socket.client.connect()
+            await self._socket.client.connect()  # type: ignore[no-untyped-call]
             yield
         finally:
-            await self._socket.client.close()
+            await self._socket.client.close()  # type: ignore[no-untyped-call]
 
     @asynccontextmanager
     async def _by_http(self) -> AsyncIterator[None]:
