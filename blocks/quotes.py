@@ -50,12 +50,14 @@ def quote_card(books_id: str, quote: Quote, plan: Plan, *, away_from_thread: boo
 
 
 def _negotiation(quote: Quote, plan: Plan, ref: Ref, most: int) -> list[Block]:
+    is_cut = len(plan.counters) > most or len(plan.reply) > REPLY_SHOWN
     return [
         *_warnings(quote, plan),
         *_advice(quote, plan, most),
         *name_questions(plan.namesakes[: max(1, most - 2)], Buying.QUOTE_AGAIN, ref),
         *_recalls(quote, plan, most),
         *([_reply(clip(plan.reply, REPLY_SHOWN))] if quote.lines and not quote.unsure else []),
+        *([actions(button("Every line", Buying.QUOTE_IN_FULL, ref))] if is_cut else []),
     ]
 
 
@@ -225,8 +227,6 @@ def _buttons(quote: Quote, plan: Plan, ref: Ref) -> Block:
         button("Record outcome", Buying.QUOTE_OUTCOME, ref, style="primary"),
         button("Compare suppliers", Buying.COMPARE, ref),
     ]
-    if len(plan.counters) > 1 or len(plan.reply) > REPLY_SHOWN:
-        row.append(button("Every line", Buying.QUOTE_IN_FULL, ref))
     if not plan.memory_reachable:
         return actions(
             *row, button("Try again", Buying.QUOTE_AGAIN, ref), overflow(ref, {"Correct": Buying.QUOTE_CORRECT})

@@ -56,8 +56,7 @@ def positive(text: str) -> Decimal:
 def cost(text: str) -> Decimal:
     if text.strip().casefold() in ("free", "none", "nil", "no", "included", "waived"):
         return Decimal(0)
-    # 8,000 and 1,250 are far commoner as thousands than as three decimal places.
-    amount = parse_amount(text, decimal_mark="." if "," in text else None)
+    amount = parse_amount(text)
     if amount < 0:
         raise Refusal(f"“{text.strip()}” cannot be negative.")
     return amount

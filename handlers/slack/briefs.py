@@ -37,7 +37,7 @@ def register(hub: Hub) -> None:
     hub.jobs.job(TELL_BRIEF, partial(_tell_brief, hub))
     hub.jobs.job(SHOW_BRIEF, partial(_show_shared, hub))
     hub.jobs.chore(3600, partial(briefs.drop_old_briefs, desk))
-    hub.jobs.chore(3600, lambda _books_id: charts.warm())
+    hub.jobs.chore(20, lambda _books_id: charts.warm())
 
     @hub.command("/vendor-brief NAME [QUESTION]", "spend, rules, notes and deliveries of one vendor")
     async def asked(ask: Ask) -> None:

@@ -146,3 +146,10 @@ async def test_only_an_approver_can_raise_a_price_that_someone_else_agreed(offic
     assert await agreed_prices(office) == [178]
     assert await answers(office.meera, "Change outcome", second, {}) == {}
     assert await agreed_prices(office) == [178, 192]
+
+
+async def test_the_form_takes_a_file_or_typed_fields_but_not_neither(office):
+    assert "Either add a file" in str(await office.fills(office.priya, "/quote", {}))
+    submitted = (await office.priya.form()).submit({"The quote, as a file": {"quote.pdf": invoice_pdf(a_paper())}})
+    anchor = await posted(office, submitted, "Priya submitted quote.pdf")
+    await anchor.answer(f"Quote · {TECHCORE}")

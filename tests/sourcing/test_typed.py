@@ -33,7 +33,9 @@ def test_an_offer_is_read_however_it_is_punctuated(line, expected):
     ) == expected
 
 
-@pytest.mark.parametrize("line", ["SteelCore", "48", "A,48,200", "Unit 7 250", "A: 0", "A: $4, €2", "A: 4, 5, 6"])
+@pytest.mark.parametrize(
+    "line", ["SteelCore", "48", "A,48,200", "Unit 7 250", "A: 0", "A: EUR 1,250", "A: $4, €2", "A: 4, 5, 6"]
+)
 def test_an_unclear_offer_is_refused_by_its_line_number(line):
     with pytest.raises(Refusal, match="Line 2"):
         typed.offers(f"MetalWorks: 52\n{line}", "INR")
