@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from bot.domain.base import Refusal
 
@@ -96,16 +96,18 @@ def _workbook(content: bytes) -> list[Sheet]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refusal(f"The workbook cannot be opened: it is damaged or has a password ({error}).") from None
+    # The sheet in use is gone through several times, and unpacked once.
+    load = lru_cache(maxsize=1)(partial(book.get_sheet_by_name, load_merged_cells=False))
     return [
-        Sheet(sheet.name, partial(_workbook_rows, book, sheet.name))
+        Sheet(sheet.name, partial(_workbook_rows, load, sheet.name))
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
 
 
-def _workbook_rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
+def _workbook_rows(load: Callable[[str], CalamineSheet], name: str) -> Iterator[Row]:
     try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = load(name)
     except CalamineError as error:
         raise Refusal(f"The sheet “{name}” cannot be read ({error}).") from None
     if sheet.end is None:

@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -28,6 +30,8 @@ from storage.transaction import Tx
 # Records in one transaction: few enough that a click, which waits for it, is still answered in time.
 LOT = 400
 DELIVERY_LOT = 50
+# Another process tries SQLite's lock only ten times a second, and could miss every shorter gap.
+SECONDS_BEFORE_A_PAUSE, PAUSE = 0.5, 0.11
 EXAMPLES = 3
 BAD_ROWS_KEPT = 10
 
@@ -112,17 +116,17 @@ class _Import:
         self._examples: list[str] = []
         self._added = Count()
         self._logged = False
+        self._held = 0.0
 
     async def run(self) -> ImportReport:
         request, loader = self._request, self._loader
-        transaction = self._db.write if self._writes else self._db.read
         rows = self._source.records()
         size = DELIVERY_LOT if request.subject is Subject.DELIVERIES else LOT
         while lot := await asyncio.to_thread(_next_lot, rows, size):
             for bad in lot:
                 if isinstance(bad, BadRow):
                     self._leave_out(bad)
-            async with transaction(self._books_id) as tx:
+            async with self._transaction() as tx:
                 added = await loader.take(tx, [(one.row, one.record) for one in lot if isinstance(one, Found)])
                 await self._log_start(tx)
             self._examples += map(str, added[: EXAMPLES - len(self._examples)])
@@ -130,14 +134,24 @@ class _Import:
             await request.progress(max(one.row for one in lot), self._source.last_row)
         vendor_ids = iter(list(loader.accounts))
         while some := list(islice(vendor_ids, LOT // 4)):
-            async with transaction(self._books_id) as tx:
+            async with self._transaction() as tx:
                 await loader.attest(tx, some)
                 await self._log_start(tx)
         report = self._report()
         if self._logged:
-            async with transaction(self._books_id) as tx:
+            async with self._transaction() as tx:
                 await self._finish(tx, report)
         return report
+
+    @asynccontextmanager
+    async def _transaction(self) -> AsyncIterator[Tx]:
+        started = time.monotonic()
+        async with (self._db.write if self._writes else self._db.read)(self._books_id) as tx:
+            yield tx
+        self._held += time.monotonic() - started
+        if self._writes and self._db.is_sqlite and self._held > SECONDS_BEFORE_A_PAUSE:
+            self._held = 0.0
+            await asyncio.sleep(PAUSE)
 
     def _leave_out(self, bad: BadRow) -> None:
         # A cause quotes the cell, which may be an account in the wrong column.
