@@ -20,6 +20,7 @@ SCOPES = {
     "users:read": "tell admins, members and guests apart",
     "reactions:write": "mark an upload with its state",
     "im:write": "send an approver a direct message",
+    "im:history": "find a direct message of its own that Slack took without answering",
 }
 EVENTS = ("message.channels", "message.groups", "member_joined_channel", "app_home_opened")
 COMMANDS = {
