@@ -11,17 +11,16 @@ from bot.domain.daily import discount_until, pay_by, people_on
 from bot.domain.document import DocumentKind
 from bot.domain.keys import number_stem, order_key
 from storage import tables
-from storage.shelf import Condition, Shelf, insert_new
+from storage.shelf import Shelf, insert_new
 
 if TYPE_CHECKING:
     from storage.transaction import Tx
 
-HISTORY = 60
-RELATED = 200
+MOST_SINCE = 200
 
 _c = tables.bills.c
 # A bill that the bot has not decided is left out of others' checks: when its turn comes, it will see them.
-_COUNTS = sa.and_(_c.status != Status.RECEIVED.value, _c.status != Status.SET_ASIDE.value)
+DECIDED = sa.and_(_c.status != Status.RECEIVED.value, _c.status != Status.SET_ASIDE.value)
 
 
 class Bills(Shelf[Bill]):
@@ -56,31 +55,12 @@ class Bills(Shelf[Bill]):
     def weighs(self, value: Bill) -> bool:
         return value.status is not Status.RECEIVED or value.version > 0
 
-    async def history(self, bill: Bill) -> tuple[PastBill, ...]:
-        return await self._summaries(self._latest(bill, HISTORY, _c.vendor_id == bill.vendor_id))
-
-    async def related(self, bill: Bill) -> tuple[PastBill, ...]:
-        """Each likeness is asked for apart, so that each has its index and none crowds out another."""
-        document, vendor = bill.document, _c.vendor_id == bill.vendor_id
-        likenesses = [[_c.file_hash == bill.file_hash]] if bill.file_hash else []
-        if bill.vendor_id:
-            likenesses.append([vendor, _c.date == (document.date or bill.received)])
-            if document.number:
-                likenesses.append([vendor, _c.number_stem == number_stem(document.number)])
-            if document.total is not None:
-                likenesses.append([vendor, _c.total == document.total])
-        if not likenesses:
-            return ()
-        parts = (sa.select(self._latest(bill, RELATED, *likeness).subquery()) for likeness in likenesses)
-        found = await self._summaries(sa.union(*parts))
-        return tuple(sorted(found, key=lambda past: (past.date, past.id), reverse=True))
-
     async def on_order(self, number: str) -> tuple[Bill, ...]:
-        return _oldest_first(await self.where(_c.order_key == order_key(number), _COUNTS))
+        return _oldest_first(await self.where(_c.order_key == order_key(number), DECIDED))
 
     async def since(self, vendor_id: str, day: dt.date) -> tuple[Bill, ...]:
-        mine = (_c.vendor_id == vendor_id, _c.date >= day, _COUNTS)
-        return _oldest_first(await self.where(*mine, by=[_c.date.desc(), _c.id.desc()], limit=RELATED))
+        mine = (_c.vendor_id == vendor_id, _c.date >= day, DECIDED)
+        return _oldest_first(await self.where(*mine, by=[_c.date.desc(), _c.id.desc()], limit=MOST_SINCE))
 
     async def latest_submitted(self, limit: int) -> tuple[Bill, ...]:
         return await self.where(
@@ -108,13 +88,6 @@ class Bills(Shelf[Bill]):
     async def another_approved_by_person(self, bill: Bill) -> bool:
         approved = (_c.vendor_id == bill.vendor_id, _c.status == Status.APPROVED.value, _c.automatic.is_(False))
         return await self.exists(*approved, _c.id != bill.id, _c.kind == DocumentKind.INVOICE.value)
-
-    def _latest(self, bill: Bill, limit: int, *conditions: Condition) -> sa.Select[Any]:
-        others = (_c.id != bill.id, _COUNTS)
-        return self.select(_c.summary).where(*conditions, *others).order_by(_c.date.desc(), _c.id.desc()).limit(limit)
-
-    async def _summaries(self, query: sa.Executable) -> tuple[PastBill, ...]:
-        return tuple(PastBill.model_validate_json(summary) for summary in (await self.tx.execute(query)).scalars())
 
 
 class Files:

@@ -17,6 +17,9 @@ from storage.transaction import JobCall, Tx
 
 Clock = Callable[[], dt.datetime]
 
+_BOOKS = sa.select(tables.books).where(tables.books.c.id == sa.bindparam("id"))
+_LOCKED_BOOKS = _BOOKS.with_for_update()
+
 
 class Queue(Protocol):
     async def add(self, connection: AsyncConnection, calls: Sequence[JobCall]) -> None:
@@ -81,7 +84,7 @@ class Database:
     @asynccontextmanager
     async def read(self, books_id: str) -> AsyncIterator[Tx]:
         async with self.reading() as connection:
-            yield await self._open(connection, _books(books_id))
+            yield await self._open(connection, _BOOKS, books_id)
 
     @asynccontextmanager
     async def write(self, books_id: str) -> AsyncIterator[Tx]:
@@ -90,7 +93,7 @@ class Database:
         # Writers that waited for busy books inside PostgreSQL would take every connection from the other books.
         line = self._books_lines.setdefault(books_id, asyncio.Lock())
         async with line, self.writing(calls) as connection:
-            tx = await self._open(connection, _books(books_id).with_for_update())
+            tx = await self._open(connection, _LOCKED_BOOKS, books_id)
             yield tx
             await tx.finish()
             calls.extend(tx.calls)
@@ -104,8 +107,8 @@ class Database:
         async with self.writing() as connection:
             return await add_books(connection, name)
 
-    async def _open(self, connection: AsyncConnection, query: sa.Select[Any]) -> Tx:
-        row = (await connection.execute(query)).first()
+    async def _open(self, connection: AsyncConnection, query: sa.Select[Any], books_id: str) -> Tx:
+        row = (await connection.execute(query, {"id": books_id})).first()
         if row is None:
             raise Refusal("Those books no longer exist.")
         return Tx(connection, row, self.clock())
@@ -116,10 +119,6 @@ async def add_books(connection: AsyncConnection, name: str) -> Books:
     row = {"id": books.id, "body": books.model_dump_json(), "audit_length": 0, "audit_head": ""}
     await connection.execute(tables.books.insert(), row)
     return books
-
-
-def _books(books_id: str) -> sa.Select[Any]:
-    return sa.select(tables.books).where(tables.books.c.id == books_id)
 
 
 def _postgres_engine(url: sa.URL, pool_size: int, **options: Any) -> AsyncEngine:

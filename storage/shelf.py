@@ -20,16 +20,23 @@ PAGE = 500
 
 def insert_new(connection: AsyncConnection, table: sa.Table) -> sa.Insert:
     """An insert that passes over rows whose key is taken."""
-    return _insert(connection.dialect.name, table, ())
+    return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table).on_conflict_do_nothing()
 
 
 @cache
-def _insert(dialect: str, table: sa.Table, overwrite: tuple[str, ...]) -> sa.Insert:
-    statement = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
-    if not overwrite:
-        return statement.on_conflict_do_nothing()
-    changes = {name: statement.excluded[name] for name in overwrite}
-    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
+def _upsert(table: sa.Table, columns: tuple[str, ...]) -> sa.TextClause:
+    """As text, which both databases read alike, because SQLAlchemy would compile its own upsert anew at every use."""
+    names = ", ".join(f'"{name}"' for name in columns)
+    values = ", ".join(f":{name}" for name in columns)
+    changes = ", ".join(f'"{name}" = excluded."{name}"' for name in columns if not table.c[name].primary_key)
+    sql = f"INSERT INTO {table.name} ({names}) VALUES ({values}) ON CONFLICT (books_id, id) DO UPDATE SET {changes}"
+    return sa.text(sql).bindparams(*(sa.bindparam(name, type_=table.c[name].type) for name in columns))
+
+
+@cache
+def _by_ids(table: sa.Table) -> sa.Select[Any]:
+    wanted = (table.c.books_id == sa.bindparam("books"), table.c.id.in_(sa.bindparam("ids", expanding=True)))
+    return sa.select(table.c.id, table.c.body).where(*wanted)
 
 
 class Shelf(Generic[V]):
@@ -49,7 +56,7 @@ class Shelf(Generic[V]):
         return sa.select(*columns).where(self.table.c.books_id == self.tx.books.id)
 
     async def get(self, id: str | None) -> V | None:
-        found = await self.where(self.table.c.id == id) if id else ()
+        found = await self.many([id]) if id else ()
         return found[0] if found else None
 
     async def require(self, id: str | None) -> V:
@@ -62,8 +69,8 @@ class Shelf(Generic[V]):
         """In the order asked for, leaving out those that are not there."""
         if not ids:
             return ()
-        query = self.select(self.table.c.id, self.table.c.body).where(self.table.c.id.in_(ids))
-        bodies = {row.id: row.body for row in await self.tx.execute(query)}
+        rows = await self.tx.execute(_by_ids(self.table), [{"books": self.tx.books.id, "ids": list(ids)}])
+        bodies = {row.id: row.body for row in rows}
         return tuple(self.model.model_validate_json(bodies[id]) for id in ids if id in bodies)
 
     async def where(self, *conditions: Condition, by: Iterable[Any] = (), limit: int | None = None) -> tuple[V, ...]:
@@ -85,12 +92,10 @@ class Shelf(Generic[V]):
 
     async def put(self, *values: V) -> None:
         """Insert or replace. Decisions in flight for the values' vendors will be made again."""
-        rows = [{**self.columns(value), "body": value.model_dump_json()} for value in values]
+        rows = [{"books_id": self.tx.books.id, **self.columns(v), "body": v.model_dump_json()} for v in values]
         if not rows:
             return
-        overwrite = tuple(name for name in rows[0] if name != "id")
-        statement = _insert(self.tx.connection.dialect.name, self.table, overwrite)
-        await self.tx.execute(statement, [{"books_id": self.tx.books.id, **row} for row in rows])
+        await self.tx.execute(_upsert(self.table, tuple(rows[0])), rows)
         self.tx.touch(*(row.get("vendor_id") for value, row in zip(values, rows, strict=True) if self.weighs(value)))
 
     def weighs(self, value: V) -> bool:

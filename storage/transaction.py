@@ -1,6 +1,8 @@
 """One transaction on one set of books."""
 
 import datetime as dt
+from collections.abc import Collection
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -25,6 +27,10 @@ class Job(NamedTuple):
 class JobCall(NamedTuple):
     job: Job
     arguments: tuple[str | int, ...]
+
+
+# Calls of these jobs go to this list, not to the queue: whoever set it has undertaken to run them.
+kept_back: ContextVar[tuple[Collection[Job], list[JobCall]] | None] = ContextVar("kept_back", default=None)
 
 
 class Tx:
@@ -75,6 +81,10 @@ class Tx:
         self._touched.update(filter(None, vendor_ids))
 
     async def finish(self) -> None:
+        if undertaking := kept_back.get():
+            jobs, kept = undertaking
+            kept += [call for call in self.calls if call.job in jobs]
+            self.calls = [call for call in self.calls if call.job not in jobs]
         await self.audit.save()
         if self._touched:
             vendors = tables.vendors.c

@@ -47,13 +47,6 @@ class Vendors(Shelf[Vendor]):
     async def with_tax_id(self, tax_id: str) -> Vendor | None:
         return next(iter(await self.where(self.table.c.tax_id == account_key(tax_id), limit=1)), None)
 
-    async def holding(self, account: str) -> tuple[Vendor, ...]:
-        accounts = tables.vendor_accounts
-        holders = sa.select(accounts.c.vendor_id).where(
-            accounts.c.books_id == self.tx.books.id, accounts.c.account == account_key(account)
-        )
-        return await self.where(self.table.c.id.in_(holders))
-
     async def names(self) -> dict[str, str]:
         """Each vendor's name, by id."""
         return {row.id: row.name for row in await self.tx.execute(self.select(self.table.c.id, self.table.c.name))}
@@ -87,19 +80,12 @@ class Orders(Shelf[Order]):
     async def numbered(self, number: str) -> Order | None:
         return await self.get(order_key(number))
 
-    async def any_from(self, vendor_id: str) -> bool:
-        return await self.exists(self.table.c.vendor_id == vendor_id)
-
 
 class Receipts(Shelf[Receipt]):
     table, model, noun = tables.receipts, Receipt, "receipt"
 
     def columns(self, value: Receipt) -> dict[str, Any]:
         return {"id": value.id, "order_key": order_key(value.po_number)}
-
-    async def on_order(self, number: str) -> tuple[Receipt, ...]:
-        found = await self.where(self.table.c.order_key == order_key(number))
-        return tuple(sorted(found, key=lambda receipt: (receipt.date, receipt.id)))
 
 
 class AgreedPrices(Shelf[AgreedPrice]):

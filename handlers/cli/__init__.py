@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -41,6 +42,9 @@ def _run(args: argparse.Namespace) -> int:
 
     from bot.domain.base import Refusal
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal with no ₹ is no reason to stop half way.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(asyncio.run(args.run(args)))
     except (Refusal, OSError) as error:

@@ -30,11 +30,15 @@ async def advance(tx: Tx, bill: Bill, **changes: Any) -> Bill:
     """Save the bill's next version, which makes every card of the last one stale."""
     bill = bill.but(version=bill.version + 1, **changes)
     await tx.bills.put(bill)
+    follow_up(tx, bill)
+    return bill
+
+
+def follow_up(tx: Tx, bill: Bill) -> None:
     if bill.status is Status.RECEIVED:
         tx.later(DECIDE, bill.id, bill.version)
     else:
         tx.later(SHOW_BILL, bill.id)
-    return bill
 
 
 def reconsider(tx: Tx, bills: list[Bill]) -> None:

@@ -14,9 +14,9 @@ from bot.domain.policy import Policy
 from bot.review.checks import examine
 from bot.review.decide import decide, precedent_tags, shortlist, wants_advice
 from handlers.desk.bills import advance
-from handlers.desk.dossier import gather
 from handlers.desk.parts import Desk
 from handlers.desk.remembering import joined, recall_ids
+from storage.dossiers import gather
 from storage.transaction import Tx
 
 _UNDECIDED = (Status.RECEIVED, Status.REVIEW, Status.HELD)
@@ -47,7 +47,8 @@ async def decide_bill(desk: Desk, books_id: str, bill_id: str, version: int) -> 
             if bill.version != version or bill.status not in _UNDECIDED:
                 return
             case = await _case(tx, bill)
-        hits = await recall_ids(desk, books_id, case.dossier, case.examination)
+            behind = bool(bill.vendor_id and await tx.memories.unsent(1, bill.vendor_id))
+        hits = await recall_ids(desk, books_id, case.dossier, case.examination, behind=behind)
         # Once Groq has kept a card waiting, a second round does not wait for it again.
         if (
             desk.advisor

@@ -6,8 +6,8 @@ from bot.domain.bill import Bill, Origin
 from bot.domain.document import Document, DocumentKind, ReadingHints
 from bot.domain.keys import name_key
 from bot.domain.submission import Submission
-from handlers.desk.bills import for_the_log
-from handlers.desk.parts import DECIDE, Desk
+from handlers.desk.bills import follow_up, for_the_log
+from handlers.desk.parts import Desk
 from handlers.desk.quotes import receive_quote
 from handlers.desk.vendors import identify
 from storage.transaction import Tx
@@ -26,15 +26,18 @@ async def receive_file(desk: Desk, books_id: str, submission: Submission, data: 
         hints = await reading_hints(tx)
     documents = await desk.reader.read(data, hints)
     others = [document for document in documents if _certainly_other(document)]
-    if len(others) < len(documents):
-        async with desk.db.write(books_id) as tx:
-            if await tx.first_time(submission.key):
-                submission = submission.but(file_hash=await tx.files.keep(data))
-                for part, document in enumerate(documents):
-                    if document.kind is DocumentKind.QUOTE:
-                        await receive_quote(tx, document, submission)
-                    elif not _certainly_other(document):
-                        await enter_bill(tx, document, submission, Origin.FILE, part)
+    if len(others) == len(documents):
+        return others
+    async with desk.db.write(books_id) as tx:
+        submission = submission.but(file_hash=await tx.files.keep(data))
+        if not await tx.first_time(submission.key):
+            await _resume(tx, submission)
+            return others
+        for part, document in enumerate(documents):
+            if document.kind is DocumentKind.QUOTE:
+                await receive_quote(tx, document, submission)
+            elif not _certainly_other(document):
+                await enter_bill(tx, document, submission, Origin.FILE, part)
     return others
 
 
@@ -64,7 +67,7 @@ async def enter_bill(tx: Tx, document: Document, submission: Submission, origin:
     )
     await tx.bills.put(bill)
     tx.audit.add(Event.RECEIVED, f"Received {bill.title}", by=submission.by, bill=bill, read=for_the_log(bill.document))
-    tx.later(DECIDE, bill.id, bill.version)
+    follow_up(tx, bill)
     return bill
 
 
@@ -76,6 +79,13 @@ async def vendor_of(tx: Tx, document: Document) -> str | None:
         known = await tx.vendors.named(document.vendor)
         return known.id if known else None
     return (await identify(tx, document.vendor, document.tax_id)).id
+
+
+async def _resume(tx: Tx, submission: Submission) -> None:
+    """The file was entered by a job that then died, perhaps before it had decided the bills or shown them."""
+    for bill in await tx.bills.where(tx.bills.table.c.file_hash == submission.file_hash):
+        if bill.thread == submission.thread:
+            follow_up(tx, bill)
 
 
 def _certainly_other(document: Document) -> bool:

@@ -18,9 +18,9 @@ from bot.domain.views import RuleView
 from bot.review.notes import Limit, figures, stated_limit
 from bot.review.rules import adopt, propose, terms_in_note, validate
 from handlers.desk.bills import reconsider_waiting
-from handlers.desk.dossier import gather
 from handlers.desk.parts import Desk, acting
 from handlers.desk.remembering import remember
+from storage.dossiers import gather
 from storage.transaction import Tx
 
 # A form must be answered within Slack's three seconds, with or without the model.

@@ -63,15 +63,21 @@ async def start_rebuild(desk: Desk, books_id: str) -> int:
         return await tx.memories.count_unsent()
 
 
-async def recall_ids(desk: Desk, books_id: str, dossier: Dossier, examination: Examination) -> list[str] | None:
-    """Reviewers' decisions on these findings, then general experience. None when Hindsight cannot be reached."""
+async def recall_ids(
+    desk: Desk, books_id: str, dossier: Dossier, examination: Examination, *, behind: bool
+) -> list[str] | None:
+    """Reviewers' decisions on these findings, then general experience. None when Hindsight cannot be reached.
+
+    `behind` says that Hindsight still lacks something that people have said of this vendor.
+    """
     if dossier.vendor is None:
         return []
     vendor, query = tag("vendor", dossier.vendor.id), recall_query(dossier, examination)
     wanted = precedent_tags(dossier, examination)
     try:
-        async with asyncio.timeout(CATCH_UP_SECONDS):
-            await send_all(desk, books_id, dossier.vendor.id)
+        if behind:
+            async with asyncio.timeout(CATCH_UP_SECONDS):
+                await send_all(desk, books_id, dossier.vendor.id)
         precedents, general = await asyncio.gather(
             desk.banks.recall(books_id, query, tags=[vendor, tag("by", Voice.APPROVER)], any_of=wanted),
             desk.banks.recall(books_id, query, tags=[vendor], any_of=_PEOPLE, limit=8),

@@ -22,10 +22,10 @@ from bot.review.checks import examine
 from bot.review.decide import hold_for
 from bot.review.rules import learn, validate, worth_offering
 from handlers.desk.bills import Stale, advance, reconsider, reconsider_waiting, require_version, undo_approval
-from handlers.desk.dossier import gather
 from handlers.desk.learning import save_rules
 from handlers.desk.parts import Desk, acting
 from handlers.desk.remembering import remember
+from storage.dossiers import gather
 from storage.transaction import Tx
 
 # If one of these has come up since the card was drawn, nobody approves without seeing it.

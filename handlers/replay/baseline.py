@@ -7,8 +7,8 @@ from bot.domain.outcome import Outcome
 from bot.review.checks import examine
 from bot.review.matching import usable_order
 from handlers.desk.bills import advance
-from handlers.desk.dossier import gather
 from storage.database import Database
+from storage.dossiers import gather
 
 
 async def decide_without_memory(db: Database, books_id: str, bill_id: str, version: int) -> None:

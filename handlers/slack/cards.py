@@ -44,10 +44,10 @@ async def show_bill(hub: Hub, books_id: str, bill_id: str, *also_to: str) -> Non
     """`also_to` names people who asked for a copy of their own."""
     async with hub.poster.turn(bill_id):
         shown, view = None, await current_view(hub, books_id, bill_id)
-        # Another worker may have drawn a newer card while ours was on its way, so look again after sending.
+        # On PostgreSQL another worker may have drawn a newer card while ours was on its way, so look again.
         while view != shown:
             await _show(hub, view, also_to)
-            shown, view = view, await current_view(hub, books_id, bill_id)
+            shown, view = view, view if hub.desk.db.is_sqlite else await current_view(hub, books_id, bill_id)
 
 
 async def _show(hub: Hub, view: BillView, also_to: tuple[str, ...]) -> None:

@@ -14,6 +14,8 @@ from bot.domain.submission import Submission
 from bot.domain.views import Field
 from handlers.desk import intake
 from handlers.desk.fields import with_field
+from handlers.desk.parts import DECIDE, SHOW_BILL
+from handlers.jobs.at_once import following_up
 from handlers.slack.asks import Ask, Form
 from handlers.slack.downloads import File, SignInPage, name_of
 from handlers.slack.events import TAKE_FILE, TAKE_FORM, Payload, from_inbox
@@ -105,7 +107,8 @@ async def _take_file(
     try:
         data = await _download(hub, file)
         if typed is None:
-            others = await intake.receive_file(hub.desk, books_id, submission, data)
+            async with following_up(hub.desk.db, hub.jobs, DECIDE, SHOW_BILL):
+                others = await intake.receive_file(hub.desk, books_id, submission, data)
             problem = _not_a_bill(others, file, expected, hub.name_of("/invoice"))
     except Refusal as refusal:
         problem = f"I could not read {name_of(file)}. {refusal}"

@@ -12,10 +12,14 @@ from alembic.migration import MigrationContext
 import handlers.slack.features  # noqa: F401 (loads every module that defines a table)
 from bot.domain.audit import Event
 from bot.domain.base import Refusal
+from bot.domain.bill import Bill
+from bot.domain.document import Document
+from bot.domain.dossier import Dossier
 from bot.domain.money import Money, Rate
 from bot.domain.policy import Policy
 from bot.domain.vendor import Vendor
 from storage import tables
+from storage.dossiers import gather
 from storage.schema import metadata
 from storage.transaction import Job
 
@@ -38,7 +42,8 @@ async def test_books_see_nothing_of_each_other(db):
         assert await tx.vendors.get("v") is None
         assert await tx.vendors.named("Kestrel Paper") is None
         assert await tx.vendors.with_tax_id("GB1") is None
-        assert await tx.vendors.holding("12345678") == ()
+        bill = Bill(id="b", vendor_id="v", document=Document(bank_account="12345678"), received=tx.today)
+        assert await gather(tx, bill) == Dossier(bill=bill, today=tx.today, policy=tx.policy)
         with pytest.raises(sa.exc.NoResultFound):
             await tx.files.get(digest)
 
