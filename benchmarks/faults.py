@@ -188,7 +188,7 @@ async def main(kills: int, seed: int) -> int:
         for fault, count in faults.items():
             print(f"{count:5} {fault}")
         if any(faults.values()):
-            print(server.log.read_text()[-6000:])
+            print(*await operations.all_failures(rig.db), *rig.slack.refused, server.log.read_text()[-3000:], sep="\n")
         return int(any(faults.values()))
 
 

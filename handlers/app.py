@@ -6,6 +6,7 @@ import fcntl
 import os
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 
 from bot.advisor.client import Advisor
@@ -100,7 +101,7 @@ def only_server(settings: Settings) -> Iterator[None]:
         yield
         return
     _make_home(settings)
-    with open(f"{Path(str(url.database)).resolve()}.lock", "ab") as lock:
+    with open(f"{Path(str(url.database)).resolve()}.lock", "ab", opener=partial(os.open, mode=0o600)) as lock:
         if not try_lock(lock, fcntl.LOCK_EX):
             raise Refusal(f"Another Countersign is serving {url.database}. Several workers need PostgreSQL.")
         yield

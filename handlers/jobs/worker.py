@@ -23,13 +23,14 @@ from storage.operations import Attempt
 
 log = logging.getLogger(__name__)
 
+SUSPECTS = "suspects"
 # Jobs that one worker runs at once. Slow scans and a slow bank each wait in a queue of their own.
-QUEUES = {"files": 24, "scans": 2, "work": 24, "memory": 4}
+QUEUES = {"files": 24, "scans": 2, "work": 24, "memory": 4, SUSPECTS: 1}
 BEAT_SECONDS = 5.0
 DEAD_AFTER_SECONDS = 30.0
 LONGEST_JOB_SECONDS = 1800.0
-# A job that was running at this many crashes in a row is taken to be their cause.
-MOST_CRASHES = 10
+# Jobs that were running at this many crashes are run one at a time. One that then meets as many again is their cause.
+MOST_CRASHES = 8
 _SWEPT_AT_A_TIME = 100
 
 
@@ -86,7 +87,9 @@ class Worker:
             await asyncio.sleep(0.2)
 
     async def _rescue(self, run: Run) -> None:
-        if run.status == CRASHING:
+        if run.status == CRASHING and run.attempt.queue != SUSPECTS:
+            await self._move(run.attempt, SUSPECTS)
+        elif run.status == CRASHING:
             log.error(
                 "A job was running at each of the last crashes, and is set aside", extra={"job": run.attempt.name}
             )
@@ -95,6 +98,10 @@ class Worker:
             await failures.try_again(self.db, self.queue, run.attempt, NotYet("The job was interrupted"))
         await DBOS.delete_workflows_async([run.id])
 
+    async def _move(self, attempt: Attempt, queue: str) -> None:
+        async with self.db.writing() as connection:
+            await self.queue.put(connection, [attempt.but(queue=queue)])
+
     async def _try(self, attempt: Attempt) -> None:
         running_job.set(attempt)
         started, outcome = time.monotonic(), "done"
@@ -102,8 +109,7 @@ class Worker:
             await self._handle(attempt)
         except Elsewhere as move:
             outcome = "moved"
-            async with self.db.writing() as connection:
-                await self.queue.put(connection, [attempt.but(queue=move.queue)])
+            await self._move(attempt, move.queue)
         except Exception as error:
             outcome = "postponed" if failures.is_outage(error) else "failed"
             await _once_stored(partial(failures.try_again, self.db, self.queue, attempt, error))

@@ -16,7 +16,7 @@ from handlers.demo.papers import invoice_pdf
 from handlers.jobs import failures
 from handlers.jobs.queue import CRASHING, RUNNING, UNDER_WAY
 from handlers.jobs.registry import NotYet
-from handlers.jobs.worker import QUEUES, _workers
+from handlers.jobs.worker import QUEUES, SUSPECTS, _workers
 from handlers.slack import catch_up, events, poster
 from storage import inbox, operations
 from storage.operations import Attempt
@@ -207,14 +207,15 @@ async def test_a_dead_workers_job_is_taken_over_and_one_that_crashes_workers_is_
 
     monkeypatch.setitem(office.hub.jobs.handlers, "errand", note)
     await held_by(office, "gone", RUNNING, Job("errand"), office.books, "orphan")
-    await held_by(office, "gone", CRASHING, Job("errand"), office.books, "poison")
+    await held_by(office, "gone", CRASHING, Job("errand"), office.books, "bystander")
+    await held_by(office, "gone", CRASHING, Job("errand", SUSPECTS), office.books, "poison")
 
     await _workers[0].tidy()
 
-    await office.slack.until(lambda: ran)
+    await office.slack.until(lambda: len(ran) == 2)
     await office.meera.clicks("Dismiss", on=await office.meera.gets_dm("The bot stopped each time"))
     await office.meera.is_told("Dismissed")
-    assert (ran, await failing(office)) == (["orphan"], [])
+    assert (sorted(ran), await failing(office)) == (["bystander", "orphan"], [])
     assert (await office.log())[-1].event is Event.OPERATIONS
 
 
