@@ -45,6 +45,7 @@ class FindingKind(StrEnum):
     UNUSUAL_TAX = "unusual_tax"
     UNUSUAL_TERMS = "unusual_terms"
     UNUSUAL_NUMBER = "unusual_number"
+    ALREADY_PAID = "already_paid"
     REPEATED_AMOUNT = "repeated_amount"
     REISSUE = "reissue"
 
@@ -88,6 +89,7 @@ _LABELS = {
     FindingKind.UNUSUAL_TAX: "unusually high tax",
     FindingKind.UNUSUAL_TERMS: "unusual payment terms",
     FindingKind.UNUSUAL_NUMBER: "an unusual number format",
+    FindingKind.ALREADY_PAID: "a payment already made",
     FindingKind.REPEATED_AMOUNT: "a recently billed amount",
     FindingKind.REISSUE: "the marks of a re-issue",
 }

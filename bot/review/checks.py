@@ -6,11 +6,11 @@ from bot.domain.finding import Examination, FindingKind
 from bot.domain.money import Money
 from bot.review import stops
 from bot.review.agreed import check_agreed_prices, quoted_lines
-from bot.review.duplicates import check_duplicates
+from bot.review.duplicates import check_duplicates, without_its_copies
 from bot.review.items import is_fee
 from bot.review.matching import Match, usable_order
 from bot.review.norms import Norms
-from bot.review.wording import not_checked, passed
+from bot.review.wording import found, not_checked, passed
 
 _COPIES = (FindingKind.DUPLICATE, FindingKind.REISSUE)
 # What a reader must see first: news from a person, then signs of fraud. The rest keep the order of their kinds.
@@ -27,6 +27,7 @@ _RANK[FindingKind.FIRST_ACCOUNT] = len(_RANK)
 
 
 def examine(dossier: Dossier) -> Examination:
+    dossier = without_its_copies(dossier)
     document, order = dossier.bill.document, usable_order(dossier)
     gross = document.gross
     match = Match(dossier, order) if order and gross else None
@@ -43,7 +44,11 @@ def examine(dossier: Dossier) -> Examination:
             stops.check_limit(dossier, gross, copies) + stops.check_sums(dossier, gross) + _balance(dossier, gross)
         )
     result += stops.check_account(dossier) + repeats + stops.check_buyer(dossier) + stops.check_evidence(dossier)
-    return result.but(findings=tuple(sorted(result.findings, key=lambda finding: _RANK[finding.kind])))
+    # One cause is one finding: where the sums are wrong, the rate of tax means nothing.
+    findings = [
+        f for f in result.findings if not (f.kind is FindingKind.UNUSUAL_TAX and result.has(FindingKind.BAD_SUM))
+    ]
+    return result.but(findings=tuple(sorted(findings, key=lambda finding: _RANK[finding.kind])))
 
 
 def _exceptions(dossier: Dossier, gross: Money, match: Match | None) -> Examination:
@@ -75,6 +80,9 @@ def _exceptions(dossier: Dossier, gross: Money, match: Match | None) -> Examinat
 def _balance(dossier: Dossier, gross: Money) -> Examination:
     """The whole cost is what is approved, but whoever pays should know when it is not what is due."""
     due = dossier.bill.document.balance_due
-    if due is None or due == gross.amount:
+    if due is None or abs(due - gross.amount) < 1:
         return Examination()
+    if due < gross.amount and dossier.bill.document.kind is DocumentKind.INVOICE:
+        text = f"Only {gross.but(amount=due)} of {gross} is still due, so do not pay the total again."
+        return found(FindingKind.ALREADY_PAID, text, amount=gross)
     return passed(f"It gives {gross.but(amount=due)} as the balance due")

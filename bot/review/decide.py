@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from decimal import Decimal
 
+from bot.authority import authorities
 from bot.domain.decision import Advice, AdviceState, Awaited, Confidence, Decision, Hold
 from bot.domain.dossier import Dossier
 from bot.domain.finding import Examination, Finding, FindingKind
@@ -56,7 +57,7 @@ def _by_the_rules(
         return Decision(
             outcome=Outcome.REJECT,
             confidence=Confidence.HIGH,
-            reason=f"This is a duplicate. {duplicate.text}",
+            reason="This is a duplicate of an earlier bill.",
             recommendation="Do not pay it twice.",
             cited_bills=duplicate.bills,
         )
@@ -106,7 +107,9 @@ def _beyond_authority(dossier: Dossier, rules: Sequence[Rule], outcome: Outcome)
         who = f"{tier.approvals} approvers" if tier.approvals > 1 else "a named approver"
         return f"At this amount the policy asks for {who}."
     for rule in rules:
-        teacher = policy.member(rule.teacher_id)
+        teacher = next((s for s in authorities(policy, dossier.today) if s.person_id == rule.teacher_id), None)
+        if teacher is None and outcome is Outcome.APPROVE:
+            return f"{rule.teacher}, who taught the rule for this, can no longer approve."
         limits = [limit for limit in (rule.teacher_limit, teacher.limit if teacher else None) if limit is not None]
         if limits and worth and worth.amount > min(limits):
             limit = Money(amount=min(limits), currency=worth.currency)
@@ -171,7 +174,7 @@ def _reason(dossier: Dossier, deciding: Sequence[tuple[Finding, Rule]], preceden
         bills = number or ("a bill from this vendor" if precedent.bill_id else "this vendor's bills")
         return f"The checks found nothing, and {precedent.author} approved {bills} on {day(precedent.date)}."
     return " ".join(
-        f"{finding.text} {rule.teacher} taught on {day(rule.taught)}: {rule.terms.words}" for finding, rule in deciding
+        f"Covered by {rule.teacher}'s rule of {day(rule.taught)}: {rule.terms.words}" for _, rule in deciding
     )
 
 

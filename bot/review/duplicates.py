@@ -19,14 +19,28 @@ _IDENTIFYING_DIGITS = 3
 _IDENTITY = frozenset({"kind", "vendor", "number", "total", "currency"})
 
 
+def without_its_copies(dossier: Dossier) -> Dossier:
+    """A later arrival that was taken for a copy says nothing against the original, unless a person approved it."""
+    copies = {
+        other.id
+        for other in dossier.related
+        if other.id > dossier.bill.id
+        and other.status is not Status.APPROVED
+        and (
+            not {FindingKind.DUPLICATE, FindingKind.REISSUE}.isdisjoint(other.findings)
+            or (other.status is Status.REJECTED and FindingKind.NUMBER_REUSED in other.findings)
+        )
+    }
+    return dossier.but(
+        related=tuple(other for other in dossier.related if other.id not in copies),
+        on_order=tuple(other for other in dossier.on_order if other.id not in copies),
+    )
+
+
 def check_duplicates(dossier: Dossier, match: Match | None) -> Examination:
     """The gravest likeness only: one cause is one finding."""
     this = PastBill.of(dossier.bill)
-    # A later copy that was turned away for repeating this bill says nothing against it.
-    others = sorted(
-        (other for other in dossier.related if not (other.id > this.id and _turned_away_as_a_copy(other))),
-        key=lambda other: (other.date, other.id),
-    )
+    others = sorted(dossier.related, key=lambda other: (other.date, other.id))
     same_file = [
         other for other in others if this.file_hash and (other.file_hash, other.part) == (this.file_hash, this.part)
     ]
@@ -56,6 +70,8 @@ def check_duplicates(dossier: Dossier, match: Match | None) -> Examination:
         return result
     if this.number is None or this.total is None:
         return not_checked("Duplicates", "the number or the total is missing")
+    if dossier.lookalike:
+        return not_checked(f"Duplicates of {dossier.lookalike.name}'s bills", "it may be a separate vendor")
     if namesakes:
         return passed(f"No duplicate; the number was last used by {named(namesakes[-1])}")
     return passed("No duplicate")
@@ -100,11 +116,6 @@ def _finding(kind: FindingKind, sentence: str, this: PastBill, other: PastBill) 
 
 def _standing(bills: list[PastBill]) -> list[PastBill]:
     return [bill for bill in bills if bill.status is not Status.REJECTED]
-
-
-def _turned_away_as_a_copy(bill: PastBill) -> bool:
-    copies = {FindingKind.DUPLICATE, FindingKind.REISSUE, FindingKind.NUMBER_REUSED}
-    return bill.status is Status.REJECTED and not copies.isdisjoint(bill.findings)
 
 
 def _numbering_restarted(this: PastBill, other: PastBill) -> bool:

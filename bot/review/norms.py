@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from decimal import Decimal
 from typing import TypeVar
 
@@ -33,6 +33,8 @@ _SHIPPING_ROOM = Decimal("1.5")
 _TAX_ROOM = Decimal(1)
 _TAX_ROUNDING = Decimal("0.01")
 _TAX_COINS = 50
+# For a vendor whose tax is not known. Standard rates of VAT and GST go no higher.
+_COMMON_TAX = Decimal(28)
 _TERMS_SLACK_DAYS = 3
 _BILLS_FOR_A_FORMAT = 5
 _BILLS_FOR_ALWAYS = 2
@@ -106,7 +108,7 @@ class Norms:
         size = f" ({percent_text(percent)} of the goods)" if percent is not None else ""
         taught = self._above_taught(kind, charged, percent)
         known = [bill for bill in self._comparable if _shows_shipping(bill)]
-        bills = _without_outliers(known, {FindingKind.UNUSUAL_SHIPPING, FindingKind.FREIGHT}, _shipping)
+        bills = _without_outliers(known, {FindingKind.UNUSUAL_SHIPPING, FindingKind.FREIGHT})
         if self._profile.typical_shipping and self._profile_currency == amount.currency:
             low, ceiling = self._profile.typical_shipping
             usual = f"{self._money(low)} to {self._money(ceiling)}"
@@ -133,12 +135,13 @@ class Norms:
     def tax(self) -> Examination:
         """An order is priced before tax, so only history can tell that tax has been padded."""
         charged = self._document.tax or ZERO
-        known = [bill for bill in self._comparable if bill.tax]
-        bills = _without_outliers(known, {FindingKind.UNUSUAL_TAX}, _tax_rate)
+        # A document with no tax on it charged none. Of a typed or imported bill, the field may just have been left out.
+        known = [bill for bill in self._comparable if bill.tax is not None or bill.origin is Origin.FILE]
+        bills = _without_outliers(known, {FindingKind.UNUSUAL_TAX})
         rate = share(charged, self._gross.amount - charged)
-        if not bills or rate is None:
+        if rate is None or not self._accepted:
             return Examination()
-        highest = max(map(_tax_rate, bills))
+        highest = max(map(_tax_rate, bills), default=_COMMON_TAX)
         # Shipping may have gone untaxed on those bills, which would make their rate look lower than it was.
         vouched = max((_tax_rate(bill, untaxed=_shipping(bill)) for bill in bills if not bill.automatic), default=ZERO)
         if rate <= max(highest + _TAX_ROUNDING, vouched + _TAX_ROOM) or charged <= _TAX_COINS * coin(
@@ -214,7 +217,7 @@ class Norms:
         """An order explained its own bill's amount, and says little about bills that have none."""
         unordered = [bill for bill in self._comparable if not (bill.po_number and self._dossier.orders_on_file)]
         bills = unordered or self._comparable
-        return _without_outliers(bills, _OUT_OF_BAND, _total) or [min(bills, key=_total)] if bills else []
+        return _without_outliers(bills, _OUT_OF_BAND) or [min(bills, key=_total)] if bills else []
 
 
 def _total(bill: PastBill) -> Decimal:
@@ -237,23 +240,15 @@ def _letters(number: str) -> str:
     return "".join(filter(str.isalpha, number_key(number)))
 
 
-def _without_outliers(
-    bills: Sequence[PastBill], kinds: frozenset[FindingKind] | set[FindingKind], size: Callable[[PastBill], Decimal]
-) -> list[PastBill]:
-    """An outlier that was taught has its rule. One approved just this once counts when another has reached it."""
-    once = [bill for bill in bills if not kinds.isdisjoint(bill.findings) and not bill.taught and not bill.automatic]
-    repeated = {bill.id for bill in sorted(once, key=size)[:-1]}
-    return [bill for bill in bills if kinds.isdisjoint(bill.findings) or bill.id in repeated]
+def _without_outliers(bills: Sequence[PastBill], kinds: Set[FindingKind]) -> list[PastBill]:
+    """An outlier never widens a norm: it was approved just that once, or it has a rule with a bound of its own."""
+    return [bill for bill in bills if kinds.isdisjoint(bill.findings)]
 
 
 def _habits(bills: Sequence[PastBill], kind: FindingKind, trait: Callable[[PastBill], T | None]) -> list[T]:
-    """Values of a trait, commonest first. A departure becomes a habit when people have approved it twice."""
-    weights: Counter[T] = Counter()
-    for bill in bills:
-        value = trait(bill)
-        if value is not None:
-            weights[value] += 2 if kind not in bill.findings else int(not bill.automatic)
-    return [value for value, weight in weights.most_common() if weight >= 2]
+    """Values of a trait on the bills where it was not unusual, commonest first."""
+    seen = Counter(value for bill in _without_outliers(bills, {kind}) if (value := trait(bill)) is not None)
+    return [value for value, _ in seen.most_common()]
 
 
 def _ceiling(bills: Sequence[PastBill]) -> Decimal:

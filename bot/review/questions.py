@@ -8,7 +8,7 @@ from bot.domain.finding import Examination, Finding, FindingKind
 from bot.domain.memory import Memory
 from bot.domain.outcome import Outcome
 from bot.domain.rule import RuleState
-from bot.domain.words import counted, day
+from bot.domain.words import day
 from bot.review.precedents import like_verdicts
 from bot.review.rules import answering, terms_in_note
 
@@ -46,6 +46,7 @@ _FIRST_TIME = {
     FindingKind.UNUSUAL_AMOUNT: "Find out why it is higher before approving.",
     FindingKind.UNUSUAL_SHIPPING: "Find out why shipping is higher before approving.",
     FindingKind.UNUSUAL_TAX: "Approve if that is the right rate for these goods.",
+    FindingKind.ALREADY_PAID: "Approve it for the books, and make sure that only the balance is paid.",
     FindingKind.UNUSUAL_TERMS: "Approve if the new terms were agreed.",
     FindingKind.UNUSUAL_NUMBER: "Make sure that it comes from the vendor before approving.",
     FindingKind.OPEN_NOTE: "Read the note, and approve if it changes nothing for this bill.",
@@ -68,10 +69,10 @@ def question(
 ) -> Decision:
     """`obstacle` says why a person is needed although every finding has its rule."""
     findings = unanswered or examination.findings
-    said = [finding.text for finding in findings[:2]] or ["The checks found nothing."]
-    if len(findings) > 2:
-        said.append(f"{counted(len(findings) - 2, 'more finding')} below.")
-    said += [ending for finding in unanswered[:2] if (ending := _ended_rule(dossier, finding))]
+    # The card lists the findings just below, so this says only why they need a person.
+    said = [_why(dossier, finding) for finding in unanswered if finding.kind is not FindingKind.FIRST_ACCOUNT][:2]
+    said = said or [_why(dossier, finding) for finding in unanswered]
+    said = said if findings else ["The checks found nothing."]
     recommendation, confidence, cited = _recommend(dossier, examination, memories, unanswered)
     return Decision(
         outcome=Outcome.REVIEW,
@@ -85,11 +86,18 @@ def question(
     )
 
 
-def _ended_rule(dossier: Dossier, finding: Finding) -> str | None:
-    """Why a rule that people may remember no longer applies."""
-    rule = next((rule for rule in reversed(dossier.rules) if rule.terms.kind is finding.kind), None)
-    if rule is None or rule.in_force(dossier.today):
-        return None
+def _why(dossier: Dossier, finding: Finding) -> str:
+    label = finding.kind.label
+    if finding.kind is FindingKind.NEW_VENDOR:
+        return "I have not seen this vendor approved before."
+    if finding.is_stop:
+        return f"I always ask a person about {label}."
+    rules = [rule for rule in dossier.rules if rule.terms.kind is finding.kind]
+    if not rules:
+        return f"Nobody has taught me about {label} from this vendor."
+    rule = max(reversed(rules), key=lambda rule: rule.in_force(dossier.today))
+    if rule.in_force(dossier.today):
+        return f"This is outside {rule.teacher}'s rule of {day(rule.taught)}."
     if rule.state is RuleState.ACTIVE:
         return f"The rule for this lapsed on {day(rule.lapses)}."
     return f"The rule for this was {rule.state}" + (f" on {day(rule.ended)}." if rule.ended else ".")

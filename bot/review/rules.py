@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from decimal import Decimal
 
+from bot.authority import authorities
 from bot.domain.base import Refusal, new_id
 from bot.domain.decision import Verdict
 from bot.domain.dossier import Dossier
@@ -123,6 +124,10 @@ def learn(
             # Someone with less authority than its teacher does not renew a rule, nor settle a doubt about it.
             if teacher_limit is None or (rule.teacher_limit is not None and teacher_limit >= rule.teacher_limit):
                 after[rule.id] = _confirmed(rule, today, verdict.id)
+            # A rule whose teacher has gone passes to whoever next stands by it.
+            if all(standing.person_id != rule.teacher_id for standing in authorities(dossier.policy, today)):
+                heir = {"teacher_id": verdict.by, "teacher": verdict.name, "teacher_limit": teacher_limit}
+                after[rule.id] = _confirmed(rule, today, verdict.id).but(**heir)
         elif rule:
             after[rule.id] = _contradicted(dossier, rule, answers, verdict, taught)
         if verdict.outcome is not Outcome.APPROVE and not (rule and rule.terms.outcome is Outcome.APPROVE):
@@ -148,7 +153,18 @@ def learn(
                 source=verdict.id,
             )
             after |= {rule.id: rule for rule in changed}
-    return tuple(rule for rule in after.values() if before.get(rule.id) != rule)
+    ruled = (_still_questioned(dossier, rule) for rule in after.values())
+    return tuple(rule for rule in ruled if before.get(rule.id) != rule)
+
+
+def _still_questioned(dossier: Dossier, rule: Rule) -> Rule:
+    """A card that was drawn before a note arrived cannot settle the doubt that the note raised."""
+    shown = {memory.id for memory in dossier.bill.decision.memories} if dossier.bill.decision else set()
+    unseen = {note.id for note in dossier.rule_notes if not note.withdrawn} - shown
+    doubts = [old.questioned_by for old in dossier.rules if old.terms.kind is rule.terms.kind]
+    doubt = next((note for note in doubts if note in unseen), None)
+    approving = rule.state is RuleState.ACTIVE and rule.terms.outcome is Outcome.APPROVE
+    return rule.but(questioned_by=doubt) if doubt and approving and not rule.questioned_by else rule
 
 
 def _contradicted(

@@ -138,12 +138,17 @@ def check_whose_order(dossier: Dossier) -> Examination:
 
 
 def check_evidence(dossier: Dossier) -> Examination:
-    """Nobody who cannot approve may get a bill approved on their own word."""
-    bill, policy = dossier.bill, dossier.policy
+    """Nobody who could not approve this bill may get it approved on their own word."""
+    bill, worth = dossier.bill, exposure(dossier)
+    trusted = {
+        member.id
+        for member in dossier.policy.approvers
+        if member.limit is None or (worth and worth.amount <= member.limit)
+    }
     supplied = []
-    if any(not policy.is_approver(corrector) for corrector in bill.correctors):
+    if not trusted.issuperset(bill.correctors):
         supplied.append("corrected the invoice")
-    if bill.submitter is not None and not policy.is_approver(bill.submitter):
+    if bill.submitter is not None and bill.submitter not in trusted:
         if bill.origin is Origin.TYPED:
             supplied.append("typed the invoice")
         if order := usable_order(dossier):

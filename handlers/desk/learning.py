@@ -81,7 +81,7 @@ async def make_rule(tx: Tx, vendor_id: str, terms: Terms, by: Person, source: Me
         rule_ids=(rule.id,),
     )
     await remember(tx, memory)
-    await reconsider_waiting(tx, vendor_id)
+    await reconsider_waiting(tx, vendor_id, by)
     return rule
 
 

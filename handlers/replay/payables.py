@@ -77,7 +77,7 @@ class Payables:
             decision=decision.outcome,
             cites=tuple(self._ids[cited] for cited in decision.cited_bills),
             findings=tuple(finding.kind for finding in decision.findings),
-            reason=decision.reason,
+            reason=" ".join([*(finding.text for finding in decision.findings), decision.reason]),
             verdict=Outcome(event.review.verdict),
             received=event.received,
             vendor=event.vendor,

@@ -25,7 +25,7 @@ async def test_a_pending_invoice_sent_again_with_another_date_is_a_duplicate(led
     first = bill(total="480.00", currency="INR", number="1234", date=dt.date(2026, 3, 24)).document
     pending, again = await submit(ledger, first, first.but(date=dt.date(2026, 3, 25)))
     assert (pending.status, again.status, again.decision.cited_bills) == ("review", "rejected", (pending.id,))
-    assert "1234 of 24 Mar 2026 (₹480.00, still pending)" in again.decision.reason
+    assert "1234 of 24 Mar 2026 (₹480.00, still pending)" in again.findings[0].text
 
 
 async def test_a_duplicate_is_caught_years_later_under_another_spelling(ledger):
@@ -56,7 +56,7 @@ async def test_returned_goods_are_over_billed_until_the_credit_note(ledger):
 
 
 async def test_a_cent_of_rounding_is_no_finding(ledger):
-    await ledger.invoice("Alder Office", price="0.25")
+    await ledger.invoice("Alder Office", price="0.25", tax=5, total=30)
     sums = {"taxes": [Tax(amount="4.25")], "total": "25.47", "currency": "INR", "date": ledger.today}
     printed = bill(("Pens", 1, "21.23"), rounding="-0.01", **sums).document
     ledger.days_pass(20)

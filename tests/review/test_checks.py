@@ -7,6 +7,7 @@ from bot.domain.money import Rate
 from bot.domain.vendor import AgreedPrice, Profile
 from bot.review.checks import examine
 from tests.review.builders import (
+    MEERA,
     POLICY,
     TODAY,
     VENDOR,
@@ -160,10 +161,10 @@ def test_automatic_approvals_never_raise_the_norm():
     assert kinds(dossier(bill(total=3100), *crept)) == ["unusual_amount"]
 
 
-def test_an_outlier_widens_the_norm_only_when_people_have_approved_two():
+def test_an_outlier_approved_just_this_once_never_widens_the_norm():
     outliers = [past(9000, days, findings=(Kind.UNUSUAL_AMOUNT,)) for days in (60, 30)]
     assert kinds(dossier(bill(total=8000), past(1000, 90), outliers[0])) == ["unusual_amount"]
-    assert kinds(dossier(bill(total=8000), past(1000, 90), *outliers)) == []
+    assert kinds(dossier(bill(total=8000), past(1000, 90), *outliers)) == ["unusual_amount"]
 
 
 def test_padded_tax_is_caught_although_the_order_matches():
@@ -261,6 +262,26 @@ def test_evidence_from_a_submitter_who_cannot_approve_is_a_stop():
     assert kinds(on_order(this, PAPER, ALL_CAME.but(entered_by="priya"))) == ["submitters_evidence"]
     assert kinds(on_order(this.but(origin=Origin.TYPED), PAPER, ALL_CAME)) == ["submitters_evidence"]
     assert kinds(on_order(this.but(origin=Origin.TYPED, submitter="meera"), PAPER, ALL_CAME)) == []
+
+
+def test_an_approver_is_trusted_alone_only_up_to_their_own_limit():
+    this = bill(total=500).but(submitter="meera", origin=Origin.TYPED)
+    for limit, expected in ((500, []), (499, ["submitters_evidence"])):
+        assert kinds(dossier(this, past(500), policy=POLICY.but(members=(MEERA.but(limit=limit),)))) == expected
+
+
+def test_tax_from_a_vendor_who_never_charged_any_is_unusual():
+    assert kinds(dossier(bill(total=590, taxes=[Tax(amount=90)]), past(500))) == ["unusual_tax"]
+
+
+def test_an_invoice_that_is_already_paid_is_asked_about():
+    assert kinds(dossier(bill(total=500, balance_due=0), past(500))) == ["already_paid"]
+
+
+def test_an_original_is_no_duplicate_of_its_own_pending_copy():
+    this = bill(total=500)
+    copy = past(500, 0, number="AO-9000", status=Status.REVIEW, findings=(Kind.DUPLICATE,))
+    assert kinds(dossier(this, past(500), copy)) == []
 
 
 def test_a_check_that_could_not_run_says_so():

@@ -155,6 +155,7 @@ async def test_a_lesson_comes_back_from_under_a_long_history(ledger):
     async with ledger.desk.db.write(ledger.books) as tx:
         like = await tx.memories.require(lesson.id)
         await remember(tx, *(like.but(id=new_id(), rule_ids=(), bill_id=None, note="") for _ in range(40)))
+    await ledger.stage.remember()
     assert (await ledger.ordered_invoice(SUNRISE, shipping=7000)).cites == (taught.id,)
 
 

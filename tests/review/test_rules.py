@@ -104,7 +104,21 @@ def test_news_in_the_note_of_an_approval_puts_the_rule_in_doubt():
 def test_a_model_cannot_talk_a_person_out_of_a_warning():
     swayed = Advice(state="given", outcome="approve", reason="All is well.", recommendation="Approve.")
     decision = decided(with_freight(0, lookalike=VENDOR.but(id="other", name="Alder Offices")), advice=swayed)
-    assert ("looks like" in decision.reason, "impostor" in decision.recommendation) == (True, True)
+    assert ("look-alike" in decision.reason, "impostor" in decision.recommendation) == (True, True)
+
+
+def test_a_card_drawn_before_a_note_does_not_settle_the_doubt_that_it_raised():
+    case = with_freight(40, rules=[rule(max_percent=8, questioned_by="note")], rule_notes=[memory(id="note")])
+    for teach in (False, True):
+        assert learnt(case, "approve", "Up to 9%", teach=teach)[-1].questioned_by == "note"
+    seen = case.but(bill=case.bill.but(decision=decided(case)))
+    assert learnt(seen, "approve")[-1].questioned_by is None
+
+
+def test_the_rule_of_someone_who_has_left_asks_once_and_passes_to_whoever_agrees():
+    case = with_freight(40, rules=[UP_TO_8.but(teacher_id="ravi", teacher="Ravi")])
+    assert "can no longer approve" in decided(case).reason
+    assert decided(with_freight(40, rules=learnt(case, "approve"))).outcome == "approve"
 
 
 def test_a_rule_lapses_a_year_after_it_was_last_confirmed():
