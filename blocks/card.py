@@ -71,14 +71,13 @@ def card(view: BillView, pictures: Mapping[str, str] | None = None, *, away_from
     blocks = [header(title), context(_particulars(view))]
     if decision is None or bill.status in (Status.RECEIVED, Status.SET_ASIDE):
         return Message(title, blocks)
-    if bill.batch and bill.status is not Status.APPROVED:
-        blocks.append(
-            rich(bold(f"🚨 Already exported in batch {bill.batch}. Stop or reverse it in your accounting tool."))
-        )
+    if bill.differs_from_export:
+        blocks.append(exported_warning(bill, "It has changed since: stop or amend it in your accounting tool."))
     blocks += _answer(view, decision) if bill.verdicts else [_reasoning(decision)]
     blocks += [*_findings(view, decision), *_questions(view, pictures or {}), *_memories(view, decision), *_hold(view)]
     if away_from_thread and bill.thread and bill.thread.link:
-        blocks.append(rich(link(bill.thread.link, "Open the invoice and its thread")))
+        said = [f"\n💬 {clip(note.summary, 300)}" for note in view.notes[-2:]]
+        blocks.append(rich(link(bill.thread.link, "Open the invoice and its thread"), *said))
     return Message(title, [*blocks, _buttons(view), context(_footnote(view, decision))])
 
 
@@ -88,6 +87,10 @@ def status_card(view: BillView) -> Message:
     title = f"{_STATES[bill.status]} · {bill.file_name or 'typed invoice'}"
     why = "This channel has guests, so the evidence goes to approvers privately."
     return Message(title, [header(title), section(why, button("Send it to me", Action.SEND_PRIVATELY, ref_of(view)))])
+
+
+def exported_warning(bill: Bill, consequence: str) -> Block:
+    return rich(bold(f"🚨 Already exported in batch {bill.batch}. {consequence}"))
 
 
 def doubts_asked(bill: Bill) -> Sequence[Doubt]:

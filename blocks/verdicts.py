@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from blocks.card import exported_warning
 from blocks.forms import date_input, modal, select, text_input
 from blocks.ids import FormId
 from blocks.kit import Block, bold, context, rich, section
@@ -21,11 +22,7 @@ def verdict_form(view: BillView, outcome: Outcome | None, *, teach: bool = False
     bill, blocks = view.bill, [_subject(view)]
     blocks += [context(f"⚠ {finding.text}") for finding in bill.findings[:4]]
     if bill.batch:
-        blocks.append(
-            rich(
-                bold(f"🚨 This bill was exported in batch {bill.batch}. Overturning it here does not stop its payment.")
-            )
-        )
+        blocks.append(exported_warning(bill, "Overturning it here does not stop its payment."))
     if outcome is None:
         others = [o for o in (Outcome.APPROVE, Outcome.HOLD, Outcome.REJECT) if STATUS_AFTER[o] is not bill.status]
         blocks.append(select("outcome", "Your decision", {o: o.capitalize() for o in others}, radio=True))
@@ -68,6 +65,8 @@ def call_back_form(view: BillView) -> Block:
 
 def correction_form(view: BillView, field: Field | None) -> Block:
     document, blocks = view.bill.document, [_subject(view)]
+    if view.bill.batch:
+        blocks.append(exported_warning(view.bill, "A correction here does not reach your accounting tool."))
     if field is None:
         choices = {each.value: f"{each.label.capitalize()}: {each.shown(document)}" for each in Field}
         blocks.append(select("field", "Field", choices))

@@ -53,6 +53,10 @@ def may_decide(policy: Policy, person: Person, bill: Bill, today: dt.date) -> Au
     return _independent(policy, _standings(policy, person, today), bill)[0]
 
 
+def anyone_may_decide(policy: Policy, bill: Bill, today: dt.date) -> bool:
+    return bool(_uninvolved(policy, authorities(policy, today), bill))
+
+
 def may_approve(policy: Policy, person: Person, bill: Bill, amount: Decimal | None, today: dt.date) -> Authority:
     standings = _independent(policy, _standings(policy, person, today), bill)
     objections = [_objection(policy, standing, amount) for standing in standings]
@@ -136,17 +140,16 @@ def _independent(policy: Policy, standings: Sequence[Authority], bill: Bill) -> 
     clear = _uninvolved(policy, standings, bill)
     if not clear:
         person_id = standings[0].person_id
-        who = "You" if person_id in (bill.submitter, *bill.correctors) else "The approver you stand in for"
+        who = "You" if bill.involves(person_id) else "The approver you stand in for"
         did = "submitted" if bill.submitter in (person_id, standings[0].holder) else "corrected"
         raise Refusal(f"{who} {did} this invoice, so another approver must decide it.")
     return clear
 
 
 def _uninvolved(policy: Policy, standings: Sequence[Authority], bill: Bill) -> list[Authority]:
-    involved = {bill.submitter, *bill.correctors}
     clear = []
     for standing in standings:
-        if not involved & {standing.person_id, standing.holder}:
+        if not (bill.involves(standing.person_id) or bill.involves(standing.holder)):
             clear.append(standing)
         elif len(policy.approvers) == 1 and standing.on_behalf_of is None:
             clear.append(standing.but(sole_approver=True))

@@ -74,8 +74,10 @@ class Bills(Shelf[Bill]):
         query = self.select(_c.status).where(_c.channel == channel, _c.thread == ts)
         return set(map(Status, (await self.tx.execute(query)).scalars()))
 
-    async def latest_in(self, channel: str, limit: int) -> tuple[Bill, ...]:
-        return await self.where(_c.channel == channel, by=[_c.thread.desc()], limit=limit)
+    async def ids_in(self, channel: str) -> list[str]:
+        """The newest thread first."""
+        query = self.select(_c.id).where(_c.channel == channel).order_by(_c.thread.desc())
+        return list((await self.tx.execute(query)).scalars())
 
     async def open(self, vendor_id: str | None = None) -> tuple[Bill, ...]:
         """Bills that wait for a person or are held."""

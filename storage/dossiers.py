@@ -99,12 +99,17 @@ async def gather(tx: Tx, bill: Bill) -> Dossier:
     vendor = next(iter(part("vendor", Vendor)), None)
     rules, prices = part("rules", Rule, "id"), part("prices", AgreedPrice, "id")
     since_quotes = await tx.bills.since(vendor.id, min(price.date for price in prices)) if vendor and prices else ()
+    lookalike = await tx.vendors.get(vendor and vendor.resembles)
+    if lookalike:
+        # A copy of a known vendor's bill may arrive under a slightly different name.
+        theirs = await tx.execute(_GATHER, [{**keys, "vendor": lookalike.id, "date": None}])
+        found["related"].update(body for name, body in theirs if name == "related")
     return Dossier(
         bill=bill,
         today=tx.today,
         policy=tx.policy,
         vendor=vendor,
-        lookalike=await tx.vendors.get(vendor and vendor.resembles),
+        lookalike=lookalike,
         account_holders=tuple(holder for holder in part("holders", Vendor, "id") if holder.id != bill.vendor_id),
         rate=await tx.rates.on(document.currency, tx.today),
         order=next(iter(part("order", Order)), None),

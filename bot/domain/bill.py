@@ -86,6 +86,7 @@ class Bill(Value):
     call_back: CallBack | None = None
     # The export batch that it left in.
     batch: str | None = None
+    corrected_since_export: bool = False
 
     @property
     def automatic(self) -> bool:
@@ -112,6 +113,13 @@ class Bill(Value):
         heard = self.call_back is not None and self.call_back.account == account_key(self.document.bank_account or "")
         return suspect and not heard
 
+    @property
+    def differs_from_export(self) -> bool:
+        return self.batch is not None and (self.corrected_since_export or self.status is not Status.APPROVED)
+
+    def involves(self, person_id: str) -> bool:
+        return person_id == self.submitter or person_id in self.correctors
+
     def has(self, *kinds: FindingKind) -> bool:
         return any(finding.kind in kinds for finding in self.findings)
 
@@ -136,6 +144,7 @@ class PastBill(Value):
     automatic: bool
     taught: bool
     findings: tuple[FindingKind, ...]
+    batch: str | None = None
 
     @classmethod
     def of(cls, bill: Bill) -> "PastBill":
@@ -158,4 +167,5 @@ class PastBill(Value):
             automatic=bill.automatic,
             taught=any(verdict.taught for verdict in bill.verdicts),
             findings=tuple(finding.kind for finding in bill.findings),
+            batch=bill.batch,
         )

@@ -25,6 +25,8 @@ class BillView(Value):
     earlier: tuple[Bill, ...]
     # Rules that the last verdict taught, or that the bot acted on.
     rules: tuple[Rule, ...]
+    # What people have written in its thread, for copies of the card that are shown elsewhere.
+    notes: tuple[Memory, ...]
     remembered: bool
     approvals_needed: int
     sign_offs: tuple[Verdict, ...]

@@ -5,6 +5,7 @@ from typing import Any
 from bot.domain.base import Refusal
 from bot.domain.bill import Bill, Status
 from bot.domain.document import Document
+from bot.domain.policy import Person
 from bot.domain.vendor import account_key, masked
 from handlers.desk.parts import DECIDE, SHOW_BILL
 from storage.transaction import Tx
@@ -48,9 +49,10 @@ def reconsider(tx: Tx, bills: list[Bill]) -> None:
             tx.later(DECIDE, bill.id, bill.version)
 
 
-async def reconsider_waiting(tx: Tx, vendor_id: str) -> None:
-    """What a person has just settled may answer the vendor's other waiting bills too."""
-    reconsider(tx, [bill for bill in await tx.bills.open(vendor_id) if bill.status is Status.REVIEW])
+async def reconsider_waiting(tx: Tx, vendor_id: str, by: Person | None = None) -> None:
+    """What a person has just settled may answer the vendor's other waiting bills too, but not `by`'s own."""
+    waiting = [bill for bill in await tx.bills.open(vendor_id) if bill.status is Status.REVIEW]
+    reconsider(tx, [bill for bill in waiting if not (by and bill.involves(by.id))])
 
 
 async def undo_approval(tx: Tx, bill: Bill, because: str) -> Bill:

@@ -121,6 +121,7 @@ def _left_to_a_person(decision: Decision, why: str) -> Decision:
     return decision.but(
         outcome=Outcome.REVIEW,
         reason=f"{why} Otherwise it would have been {decision.outcome.past}: {decision.reason}",
+        rule_ids=(),
         hold=None,
     )
 

@@ -1,9 +1,11 @@
 """Taking in a file or a typed invoice."""
 
+from contextlib import suppress
+
 from bot.domain.audit import Event
-from bot.domain.base import new_id
+from bot.domain.base import Refusal, new_id
 from bot.domain.bill import Bill, Origin
-from bot.domain.document import Document, DocumentKind, ReadingHints
+from bot.domain.document import Document, DocumentKind, Doubt, ReadingHints
 from bot.domain.keys import name_key
 from bot.domain.submission import Submission
 from handlers.desk.bills import follow_up, for_the_log
@@ -44,7 +46,13 @@ async def receive_file(desk: Desk, books_id: str, submission: Submission, data: 
 async def receive_typed(
     desk: Desk, books_id: str, submission: Submission, document: Document, data: bytes | None
 ) -> None:
-    """Typed fields are taken as typed. A file that came with them is kept as the original, unread."""
+    """Typed fields are taken as typed. A file that came with them is their original, and is held against them."""
+    if data:
+        async with desk.db.read(books_id) as tx:
+            hints = await reading_hints(tx)
+        # People type an invoice in because its file could not be read.
+        with suppress(Refusal):
+            document = _beside_its_original(document, await desk.reader.read(data, hints))
     async with desk.db.write(books_id) as tx:
         if await tx.first_time(submission.key):
             if data:
@@ -79,6 +87,18 @@ async def vendor_of(tx: Tx, document: Document) -> str | None:
         known = await tx.vendors.named(document.vendor)
         return known.id if known else None
     return (await identify(tx, document.vendor, document.tax_id)).id
+
+
+def _beside_its_original(typed: Document, read: list[Document]) -> Document:
+    """The form has no place for an account, so the page's is taken. A total that the page contradicts is asked about."""
+    page = next((one for one in read if one.number == typed.number), read[0])
+    doubts = [doubt for doubt in page.doubts if doubt.field == "bank_account"]
+    if page.total not in (None, typed.total) and all(doubt.field != "total" for doubt in page.doubts):
+        reason = f"{typed.total} was typed, but the file shows {page.total}."
+        doubts.append(
+            Doubt(field="total", reason=reason, candidates=(str(page.total),), place=page.places.get("total"))
+        )
+    return typed.but(bank_account=page.bank_account, doubts=tuple(doubts))
 
 
 async def _resume(tx: Tx, submission: Submission) -> None:

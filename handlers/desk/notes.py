@@ -15,7 +15,7 @@ from bot.domain.rule import Rule, RuleState, Terms
 from bot.domain.vendor import Vendor
 from handlers.desk.bills import reconsider_waiting
 from handlers.desk.learning import make_rule, rule_stated
-from handlers.desk.parts import Desk, acting
+from handlers.desk.parts import SHOW_BILL, Desk, acting
 from handlers.desk.remembering import remember
 from handlers.desk.vendors import known_vendor
 from storage.transaction import Tx
@@ -47,7 +47,13 @@ async def note_in_thread(desk: Desk, books_id: str, bill_ids: Sequence[str], sai
         earlier = await tx.memories.from_message(said.message)
         if said.by.outsider or any(note.revision >= said.revision for note in earlier):
             return []
-        bills = {bill.vendor_id: bill for bill in _meant(await tx.bills.many(bill_ids), said.text) if bill.vendor_id}
+        meant = _meant(await tx.bills.many(bill_ids), said.text)
+        for bill in meant:
+            if bill.status in (Status.RECEIVED, Status.REVIEW, Status.HELD):
+                tx.later(SHOW_BILL, bill.id)
+                if said.text and not bill.needs_person:
+                    await tx.bills.put(bill.but(needs_person=f"{said.by.name} wrote in its thread."))
+        bills = {bill.vendor_id: bill for bill in meant if bill.vendor_id}
         for note in earlier:
             if not said.text or note.vendor_id not in bills:
                 await _withdraw(tx, note, said)
@@ -102,8 +108,6 @@ async def record_note(tx: Tx, vendor: Vendor, said: Said, bill: Bill | None = No
         await tx.rules.put(
             *(r.but(questioned_by=note.id) for r in rules if r.state is RuleState.ACTIVE and not r.questioned_by)
         )
-    if bill and bill.status in (Status.RECEIVED, Status.REVIEW) and not bill.needs_person:
-        await tx.bills.put(bill.but(needs_person=f"{said.by.name} wrote in its thread."))
     return note
 
 

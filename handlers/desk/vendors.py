@@ -7,6 +7,7 @@ from bot.domain.audit import Event
 from bot.domain.base import Refusal, new_id
 from bot.domain.bill import Status
 from bot.domain.keys import name_key
+from bot.domain.money import Money
 from bot.domain.policy import Person
 from bot.domain.vendor import Profile, Vendor, account_key
 from bot.review.vendors import resembling
@@ -58,13 +59,15 @@ async def set_profile(tx: Tx, name: str, profile: Profile, by: Person) -> Vendor
     vendor = (await identify(tx, name)).but(profile=profile)
     await tx.vendors.put(vendor)
     tx.audit.add(Event.VENDOR, f"Set the profile of {vendor.name}", by=by, vendor_id=vendor.id, profile=profile)
-    await reconsider_waiting(tx, vendor.id)
+    await reconsider_waiting(tx, vendor.id, by)
     return vendor
 
 
 async def edit_profile(desk: Desk, books_id: str, name: str, profile: Profile, by: Person) -> Vendor:
     async with acting(desk.db, books_id, by, "edit a vendor's profile") as tx:
-        require_approver(tx.policy, by, tx.today)
+        limit = require_approver(tx.policy, by, tx.today).limit
+        if limit is not None and tx.policy.currency:
+            await _require_within(tx, name, profile, Money(amount=limit, currency=tx.policy.currency))
         return await set_profile(tx, name, profile, by)
 
 
@@ -87,3 +90,19 @@ async def settle_lookalike(desk: Desk, books_id: str, bill_id: str, shown: int, 
         tx.audit.add(Event.VENDOR, f"{vendor.name} is {relation} {other.name}", by=by, bill=bill)
         for open_bill in await tx.bills.many(waiting):
             await advance(tx, open_bill, status=Status.RECEIVED, verdicts=())
+
+
+async def _require_within(tx: Tx, name: str, profile: Profile, limit: Money) -> None:
+    """Calling an amount usual lets it through, so nobody raises a band above what they could approve themselves."""
+    known = await tx.vendors.named(name)
+    before = known.profile if known else Profile()
+    currency = profile.currency or limit.currency
+    for field in ("typical_total", "typical_shipping"):
+        band = getattr(profile, field)
+        if band and (band, currency) != (getattr(before, field), before.currency or limit.currency):
+            high = await tx.rates.in_home(Money(amount=band[1], currency=currency), tx.today)
+            if high is None or high.amount > limit.amount:
+                raise Refusal(f"That may be above your own limit of {limit}.", field=f"{field}_high")
+    threshold, earlier = profile.approval_threshold, before.approval_threshold
+    if earlier is not None and (threshold is None or threshold > max(earlier, limit.amount)):
+        raise Refusal(f"That lifts the threshold above your own limit of {limit}.", field="threshold")

@@ -28,8 +28,14 @@ from handlers.desk.remembering import remember
 from storage.dossiers import gather
 from storage.transaction import Tx
 
-# If one of these has come up since the card was drawn, nobody approves without seeing it.
-_MUST_BE_SEEN = (FindingKind.DUPLICATE, FindingKind.CHANGED_ACCOUNT, FindingKind.SHARED_ACCOUNT)
+# These shift with every other bill and limit, and the total on the card already tells an approver as much.
+_SHIFTING = (
+    FindingKind.OVER_LIMIT,
+    FindingKind.UNUSUAL_AMOUNT,
+    FindingKind.UNUSUAL_SHIPPING,
+    FindingKind.UNUSUAL_TERMS,
+    FindingKind.UNUSUAL_NUMBER,
+)
 _ABOUT_THE_VENDOR = (FindingKind.OPEN_NOTE, FindingKind.DISTRUSTED)
 
 
@@ -55,7 +61,7 @@ async def give_verdict(desk: Desk, books_id: str, bill_id: str, shown: int, answ
     async with acting(desk.db, books_id, by, answer.outcome, bill_id) as tx:
         dossier = await gather(tx, await tx.bills.require(bill_id))
         standing = _standing(dossier, shown, answer.outcome, by)
-        unseen = await _show_unseen(tx, dossier) if answer.outcome is Outcome.APPROVE else None
+        unseen = await _show_unseen(tx, dossier, by) if answer.outcome is Outcome.APPROVE else None
         if unseen is None:
             return await _record(tx, dossier, answer, standing, by)
     raise Stale(f"Not approved yet: something has come up since that card was drawn. {unseen.text}")
@@ -109,13 +115,26 @@ def _standing(dossier: Dossier, shown: int, outcome: Outcome | None, by: Person)
     return standing
 
 
-async def _show_unseen(tx: Tx, dossier: Dossier) -> Finding | None:
+async def _show_unseen(tx: Tx, dossier: Dossier, by: Person) -> Finding | None:
+    """Nobody approves past something that has come up since the card was drawn. The card is redrawn with it."""
     bill, now = dossier.bill, examine(dossier)
-    unseen = next((f for f in now.findings if f.kind in _MUST_BE_SEEN and not bill.has(f.kind)), None)
+    notes = tuple(note for note in dossier.open_notes if note.author_id != by.id and not _on_card(note, bill))
+
+    def is_new(finding: Finding) -> bool:
+        if finding.kind is FindingKind.OPEN_NOTE:
+            return bool(notes)
+        if finding.kind in (FindingKind.DUPLICATE, FindingKind.NUMBER_REUSED, FindingKind.REISSUE):
+            # Its sentence says how the other bill stands, which matters once that one has been approved.
+            return not any(finding.text in shown.text for shown in bill.findings)
+        return finding.kind not in _SHIFTING and not bill.has(finding.kind)
+
+    unseen = next(filter(is_new, now.findings), None)
     if unseen and bill.decision:
-        decision = bill.decision.but(findings=now.findings, checks=now.checks)
+        older = [memory for memory in bill.decision.memories if all(memory.id != note.id for note in notes)]
+        decision = bill.decision.but(findings=now.findings, checks=now.checks, memories=(*notes, *older))
         if bill.status is Status.REVIEW:
-            decision = decision.but(reason=unseen.text, recommendation="Look at this before approving.")
+            why = "Something has come up since this was first checked."
+            decision = decision.but(reason=why, recommendation="Look at the findings again before approving.")
         bill = await advance(tx, bill, decision=decision)
         tx.audit.add(Event.DECIDED, f"Found on checking again: {unseen.text}", by=None, bill=bill, decision=decision)
     return unseen
@@ -151,8 +170,12 @@ async def _record(tx: Tx, dossier: Dossier, answer: Answer, standing: Authority,
     elif outcome is Outcome.HOLD:
         bill = bill.but(hold=hold_for(dossier, bill.findings, answer.hold_until))
 
+    # A verdict answers a note only if its giver had the note in front of them.
+    answered = [n for n in dossier.open_notes if _on_card(n, bill) or (n.bill_id, n.author_id) == (bill.id, by.id)]
+    # A refusal that bears out a note, and teaches no rule to explain itself, is about the vendor.
+    unexplained = all(f.kind in _ABOUT_THE_VENDOR for f in bill.findings) or (bool(answered) and not answer.terms)
     vendor = await tx.vendors.get(bill.vendor_id)
-    updated = _vendor_after(vendor, bill) if vendor else None
+    updated = _vendor_after(vendor, bill, unexplained) if vendor else None
     if vendor and updated and updated != vendor:
         await tx.vendors.put(updated)
         bill = bill.but(confirmed_account=updated.accounts != vendor.accounts)
@@ -163,8 +186,7 @@ async def _record(tx: Tx, dossier: Dossier, answer: Answer, standing: Authority,
     rules = learn(dossier, bill.findings, verdict, answer.terms, standing.limit) if vendor else ()
     await save_rules(tx, rules, dossier.rules, by, bill)
     await remember(tx, _memory(dossier, verdict, rules))
-    answered = [note.but(news=News.ANSWERED) for note in dossier.open_notes if _answers(bill, note)]
-    await tx.memories.put(*answered)
+    await tx.memories.put(*(note.but(news=News.ANSWERED) for note in answered))
     if vendor and (rules or answered or updated != vendor):
         await reconsider_waiting(tx, vendor.id)
     if vendor and bill.status is Status.APPROVED and document.kind is DocumentKind.CREDIT_NOTE:
@@ -176,7 +198,7 @@ async def _record(tx: Tx, dossier: Dossier, answer: Answer, standing: Authority,
     return Answered(bill=bill, verdict=verdict, offer=offer, limit_is_set=tx.policy.auto_limit is not None)
 
 
-def _vendor_after(vendor: Vendor, bill: Bill) -> Vendor:
+def _vendor_after(vendor: Vendor, bill: Bill, unexplained: bool) -> Vendor:
     document = bill.document
     if bill.status is Status.APPROVED:
         # Accepting money back says nothing about paying money out.
@@ -191,15 +213,14 @@ def _vendor_after(vendor: Vendor, bill: Bill) -> Vendor:
             tax_id=document.tax_id if document.tax_id and "tax_id" not in doubted else vendor.tax_id,
             accounts=tuple(dict.fromkeys([*vendor.accounts, *shown])),
         )
-    if bill.status is not Status.REVIEW and all(finding.kind in _ABOUT_THE_VENDOR for finding in bill.findings):
+    if bill.status is not Status.REVIEW and unexplained:
         return vendor.but(distrusted_since=bill.id)
     return vendor
 
 
-def _answers(bill: Bill, note: Memory) -> bool:
-    """A verdict answers a note only if its giver had the note in front of them."""
+def _on_card(note: Memory, bill: Bill) -> bool:
     shown = bill.decision.memories if bill.decision else ()
-    return note.bill_id == bill.id or any((m.id, m.revision) == (note.id, note.revision) for m in shown)
+    return any((memory.id, memory.revision) == (note.id, note.revision) for memory in shown)
 
 
 def _log_line(bill: Bill, verdict: Verdict) -> str:

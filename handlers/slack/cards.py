@@ -64,12 +64,21 @@ async def _show(hub: Hub, view: BillView, also_to: tuple[str, ...]) -> None:
     copies = [channel for channel in direct if channel]
     for channel in copies:
         await hub.poster.show(bill.id, channel, card(view, away_from_thread=True))
+    for person_id in also_to if bill.file_hash else ():
+        await _send_original(hub, view, person_id)
     # The card never waits for a picture: Slack can take seconds to be ready to show one.
     if pictures := await _pictures(hub, view.books.id, bill):
         if thread and not guarded:
             await hub.poster.show(bill.id, thread.channel, card(view, pictures), thread.ts)
         for channel in copies:
             await hub.poster.show(bill.id, channel, card(view, pictures, away_from_thread=True))
+
+
+async def _send_original(hub: Hub, view: BillView, person_id: str) -> None:
+    bill, channel = view.bill, await hub.directory.direct_channel(person_id)
+    async with hub.desk.db.read(view.books.id) as tx:
+        data = await tx.files.get(str(bill.file_hash))
+    await hub.poster.upload_once(f"{bill.id} original {person_id}", bill.file_name or "invoice", data, channel)
 
 
 async def _direct_channel(hub: Hub, person_id: str) -> str | None:

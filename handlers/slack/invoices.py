@@ -89,7 +89,9 @@ async def _take_form(hub: Hub, key: str, sent: Payload) -> None:
         await intake.receive_typed(hub.desk, books_id, submission, typed, None)
     for file in files:
         part = submission.but(key=f"{key} {file['id']}", file_name=name_of(file))
-        if data := await _take_file(hub, books_id, part, file, typed, expected=True):
+        data = await _take_file(hub, books_id, part, file, typed, expected=True)
+        # Its sender did not show it to the channel's guests. Approvers there can ask for it on the card.
+        if data and not await hub.directory.has_outsiders(channel):
             await hub.poster.upload_once(f"{part.key} original", name_of(file), data, channel, ts)
 
 

@@ -18,8 +18,8 @@ from handlers.slack.events import TAKE_JOIN, Payload, from_inbox
 from handlers.slack.histories import hide_from_guests
 from handlers.slack.hub import Hub
 
-# When a guest joins, this many of the channel's latest cards lose their evidence.
-CARDS_HIDDEN = 200
+# Cards queued for redrawing in one transaction, so that clicks get their turn in between.
+CARDS_AT_A_TIME = 100
 
 
 def register(hub: Hub) -> None:
@@ -127,9 +127,12 @@ async def _joined(hub: Hub, key: str, event: Payload) -> None:
         await hub.poster.show(key, channel, greeting)
     elif await hub.directory.reads_as_outsider(event["user"], max_age=0):
         async with hub.desk.db.write(books_id) as tx:
-            for bill in await tx.bills.latest_in(channel, CARDS_HIDDEN):
-                tx.later(SHOW_BILL, bill.id)
+            bill_ids = await tx.bills.ids_in(channel)
             await hide_from_guests(tx, channel)
+        for start in range(0, len(bill_ids), CARDS_AT_A_TIME):
+            async with hub.desk.db.write(books_id) as tx:
+                for bill_id in bill_ids[start : start + CARDS_AT_A_TIME]:
+                    tx.later(SHOW_BILL, bill_id)
 
 
 async def _other_books(hub: Hub, ask: Ask) -> list[Books]:
