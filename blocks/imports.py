@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 from blocks.forms import file_input, modal, select
 from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, header, rich, section
-from bot.domain.ledger import NO_COLUMN, Import, ImportReport, Stage, Subject
+from bot.domain.importing import NO_COLUMN, Import, ImportReport, Stage, Subject
 
 # With a menu for each field, any more would pass Slack's limit on the size of a form.
 MOST_HEADINGS = 60

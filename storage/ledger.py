@@ -11,8 +11,9 @@ import sqlalchemy as sa
 from bot.domain.audit import Entry, Event
 from bot.domain.bill import Bill, Origin, Status
 from bot.domain.document import DocumentKind
+from bot.domain.importing import Import
 from bot.domain.keys import order_key
-from bot.domain.ledger import DEFAULTS, Batch, Codes, Exported, Import, VendorCodes
+from bot.domain.ledger import DEFAULTS, Batch, Codes, Exported, VendorCodes
 from bot.domain.vendor import Receipt, Vendor
 from storage import tables
 from storage.schema import shelf_table

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from bot.domain.base import Refusal
-from bot.domain.ledger import NO_COLUMN, Column, Question, Subject
+from bot.domain.importing import NO_COLUMN, Column, Question, Subject
 from bot.domain.vendor import masked
 from bot.ledger.cells import Spelling
 from bot.ledger.fields import FIELDS, Field, Holds, heading_key, heading_keys

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from bot.domain.importing import Subject
 from bot.domain.keys import folded
-from bot.domain.ledger import Subject
 
 
 class Holds(Enum):

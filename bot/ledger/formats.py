@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from xml.etree import ElementTree
 
-from bot.domain.ledger import BadRow, Format
+from bot.domain.importing import BadRow
+from bot.domain.ledger import Format
 from bot.ledger.postings import Outgoing, Part, Posting
 
 QUICKBOOKS_NUMBER_LENGTH = 21

@@ -9,12 +9,14 @@ from decimal import Decimal
 from typing import TypeVar
 
 from bot.domain.base import Refusal
+from bot.domain.importing import BadRow, ImportReport, Question, Subject
 from bot.domain.keys import order_key
-from bot.domain.ledger import BadRow, ImportReport, Question, Subject
+from bot.ledger.building import BUILDERS
 from bot.ledger.cells import Spelling, currency_named
 from bot.ledger.columns import Layout, lay_out, table_in
+from bot.ledger.entries import Conventions, Entry, RowFault
 from bot.ledger.fields import FIELDS, Holds, heading_key
-from bot.ledger.records import BUILDERS, Conventions, Entry, Record, RowFault
+from bot.ledger.records import Record
 from bot.ledger.sheets import Cell, sheets_of, text_of
 from bot.parsing.amounts import decimal_mark_of
 from bot.parsing.dates import day_first_of, spelt

@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from bot.domain.base import Refusal
-from bot.domain.ledger import NO_COLUMN, BadRow, ImportReport, Question, Subject
+from bot.domain.importing import NO_COLUMN, BadRow, ImportReport, Question, Subject
 from bot.ledger.formats import bad_rows
 from bot.ledger.sheets import LARGEST_FILE
 from bot.ledger.source import SETTINGS

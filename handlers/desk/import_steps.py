@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bot.domain.base import Refusal
-from bot.domain.ledger import Import, Stage
+from bot.domain.importing import Import, Stage
 from bot.domain.policy import Person
 from handlers.desk.imports import require_importer
 from handlers.desk.parts import acting

@@ -14,7 +14,8 @@ from bot.domain.audit import Event
 from bot.domain.base import Refusal
 from bot.domain.bill import Status
 from bot.domain.finding import FindingKind
-from bot.domain.ledger import BadRow, Count, ImportReport, Subject
+from bot.domain.importing import BadRow, ImportReport, Subject
+from bot.domain.ledger import Count
 from bot.domain.masking import mask_accounts
 from bot.domain.policy import Person, Policy
 from bot.ledger.records import BillRecord, OrderRecord

@@ -8,10 +8,12 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from bot.domain.base import new_id
+from bot.domain.importing import BadRow
 from bot.domain.keys import name_key
-from bot.domain.ledger import BadRow, Codes, VendorCodes, counted
+from bot.domain.ledger import Codes, VendorCodes
 from bot.domain.policy import Person
 from bot.domain.vendor import Vendor, account_key, masked
+from bot.domain.words import counted
 from bot.review.vendors import resembling
 from storage import ledger
 from storage.transaction import Tx

@@ -8,11 +8,12 @@ from bot.domain.audit import Event
 from bot.domain.bill import Bill, Origin, Status
 from bot.domain.document import Document
 from bot.domain.keys import number_key, number_stem, same_number
-from bot.domain.ledger import Codes, counted
+from bot.domain.ledger import Codes
 from bot.domain.memory import Memory, MemoryKind, Voice
 from bot.domain.money import Money
 from bot.domain.outcome import Outcome
 from bot.domain.vendor import Vendor
+from bot.domain.words import counted
 from bot.ledger.records import BillRecord
 from bot.parsing.dates import spelt
 from handlers.desk.loading import Loader, Run, confirming, stable_id

@@ -9,8 +9,9 @@ from blocks import exports as blocks
 from blocks.exports import Id
 from blocks.kit import Block, Message
 from bot.domain.base import Refusal
-from bot.domain.ledger import Codes, Format, counted
+from bot.domain.ledger import Codes, Format
 from bot.domain.policy import Person
+from bot.domain.words import counted
 from bot.ledger import cutoff
 from bot.parsing.dates import parse_date
 from handlers.audit_pack import page

@@ -8,7 +8,7 @@ from blocks import imports as blocks
 from blocks.imports import Id
 from bot.authority import is_admin
 from bot.domain.base import Refusal
-from bot.domain.ledger import NO_COLUMN, BadRow, Import, Stage, Subject
+from bot.domain.importing import NO_COLUMN, BadRow, Import, Stage, Subject
 from bot.ledger.formats import bad_rows
 from bot.ledger.sheets import LARGEST_FILE
 from handlers.desk import import_steps, imports

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.domain.document import Document, DocumentKind, Line, Tax
-from bot.domain.ledger import Codes, Format, Subject
+from bot.domain.importing import Subject
+from bot.domain.ledger import Codes, Format
 from bot.domain.money import Money
 from bot.ledger.formats import obstacle, written
 from bot.ledger.postings import Outgoing, tax_name

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from bot.domain.base import Refusal
 from bot.domain.bill import Origin, Status
 from bot.domain.document import Document, Line
-from bot.domain.ledger import Subject
+from bot.domain.importing import Subject
 from bot.domain.memory import MemoryKind, Voice
 from bot.domain.outcome import Outcome
 from bot.domain.policy import Member, Person, Policy

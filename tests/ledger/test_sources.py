@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bot.domain.base import Refusal
 from bot.domain.document import DocumentKind
-from bot.domain.ledger import BadRow, Subject
+from bot.domain.importing import BadRow, Subject
 from bot.ledger.source import Found, Source
 
 BILLS = "Vendor,Invoice No,Date,Total\n"
