@@ -57,9 +57,8 @@ def read(data: bytes, *, ocr: bool = False) -> None:
 
 
 def report(name: str, seconds: list[float]) -> None:
-    print(
-        f"{name:<46} mean {statistics.mean(seconds) * 1000:8.1f} ms   median {statistics.median(seconds) * 1000:8.1f} ms"
-    )
+    mean, median = statistics.mean(seconds) * 1000, statistics.median(seconds) * 1000
+    print(f"{name:<46} mean {mean:8.1f} ms   median {median:8.1f} ms")
 
 
 def text_pdfs(folder: Path, peer: str | None) -> list[Path]:

@@ -5,9 +5,10 @@ from decimal import Decimal
 
 from bot.domain.document import Document, Line, Tax
 from bot.parsing.text import fold
+from bot.reading.figures import CENT
+from bot.reading.items import unit_price
 from bot.reading.summary import DISCOUNT, SHIPPING, Part
 from bot.reading.sums import ZERO, Sum
-from bot.reading.table import CENT, unit_price
 
 # The words that go with "shipping" on a line that is nothing else. "Shipping boxes" are goods.
 _SHIPPING_LINE = re.compile(

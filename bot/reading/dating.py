@@ -4,16 +4,16 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from bot.domain.document import DocumentKind, EarlyDiscount
 from bot.parsing.dates import WrittenDate, dates_in, spelt, whole_date
+from bot.reading.headings import heads_items
 from bot.reading.kinds import titles
 from bot.reading.numbers import CLEAR_PRINT
 from bot.reading.page import Phrase, Span
 from bot.reading.paper import Found, Label, Paper, is_label, labels_in, value_of
-from bot.reading.table import heads_items
 from bot.reading.vocabulary import KINDS, ROLES, Role
 
 _YEAR = re.compile(r"\d[-/.] ?\d\d? ?[-/.] ?\d|(?<!\d)(?:19|20)\d\d(?!\d)|[a-z]{3}[-/.,' ]{1,2}\d\d\b|\d[a-z]{3}\d\d")
@@ -21,14 +21,20 @@ _YEAR = re.compile(r"\d[-/.] ?\d\d? ?[-/.] ?\d|(?<!\d)(?:19|20)\d\d(?!\d)|[a-z]{
 _LEAD_IN = re.compile(r"(?:[a-z]+[.,]? ){0,2}|\S+ ?[/&,] ?")
 _DATED = re.compile(r"\b(?:vom|von|du|del|van|dated|dt|of|on|de fecha|en date du)[.: ]*$")
 _DATELINE = re.compile(r"(?:(?:fait )?a )?[a-z][a-z .'-]{2,30}(?:, ?(?:den |le |a |il |li |am )?| le | den )")
+_OTHER_DATE = re.compile(
+    r"\bdue|\bp\.?o\b|order|ship|deliver|supply|period|valid|\beta\b|enquiry|invoice|liefer|leistung|bestell|livraison"
+    r"|commande|lever|entrega|consegna|\d (?:-|to|bis|au) \w|\bdu\b"
+)
 _DAYS = r"(?:days?|tagen?|jours?|dagen|dias|giorni|gg)\b"
 _NET = re.compile(
     rf"\bnet(?:to)?[ -]?(?:due )?(\d{{1,3}})(?![\d%]|[.,]\d| ?%)|\b(\d{{1,3}}) {_DAYS},? (?:rein )?net|\bn/(\d\d)\b"
 )
 _WITHIN = re.compile(
-    r"\b(?:pay|due|terms|zahl|uberweis|fallig|paiement|reglement|echeance|betal|betaal|voldoen|pago|vencimiento|pagamento)"
+    r"\b(?:pay|due|terms|zahl|uberweis|fallig|paiement|reglement|echeance|betal|betaal|voldoen|pago|vencimiento"
+    r"|pagamento)"
     rf"[^\d\n]{{0,60}}(\d{{1,3}}) ?(?:calendar |kalender)?{_DAYS}"
-    rf"|(\d{{1,3}}) {_DAYS}(?: na \w+)? (?:te voldoen|over te maken|te betalen|zu zahlen|zahlbar|from (?:the )?(?:date of )?invoice)"
+    rf"|(\d{{1,3}}) {_DAYS}(?: na \w+)? (?:te voldoen|over te maken|te betalen|zu zahlen|zahlbar"
+    r"|from (?:the )?(?:date of )?invoice)"
 )
 _BARE_DAYS = re.compile(rf"(?<![\d.,])(\d{{1,3}}) ?{_DAYS}(?!.*(?:%|skonto))")
 _COUNTS_DAYS = re.compile(r"net|n/|day|tag|jour|dag|dias|giorni|gg")
@@ -43,11 +49,12 @@ _EARLY = (
 )
 _PERIOD = re.compile(
     r"(?:\d{1,3} ?(?:-|to|a|bis) ?)?(?P<count>\d{1,3}) ?(?P<working>working |business |werk|arbeits)?"
-    rf"(?:(?P<weeks>weeks?|wochen?|semaines?|weken|semanas?|settiman[ae])|(?P<months>months?|monate?|mois|maand|mes)|{_DAYS})"
+    r"(?:(?P<weeks>weeks?|wochen?|semaines?|weken|semanas?|settiman[ae])|(?P<months>months?|monate?|mois|maand|mes)"
+    rf"|{_DAYS})"
 )
 _LEAD_TIME = re.compile(
-    r"lead[ -]?time|\bdelivery(?! (?:charge|fee|note|address))|dispatch(?:ed)? (?:with)?in|ships? (?:with)?in|liefer(?:zeit|frist)"
-    r"|delai de livraison|levertijd|plazo de entrega|(?:tempi|termini) di consegna"
+    r"lead[ -]?time|\bdelivery(?! (?:charge|fee|note|address))|dispatch(?:ed)? (?:with)?in|ships? (?:with)?in"
+    r"|liefer(?:zeit|frist)|delai de livraison|levertijd|plazo de entrega|(?:tempi|termini) di consegna"
 )
 _VALIDITY = re.compile(r"\bvalid(?:ity|ite|ez|ita|o|a)?\b|\bgultig|valable|\bgeldig")
 
@@ -87,9 +94,9 @@ def _beside(labels: list[Label]) -> list[Dated]:
     for label in labels:
         # After a bare "Date", words such as "of supply" make it another label.
         vague = label.role is Role.ANY_DATE or label.key in ("due", "biszum")
-        if vague and re.match(r"(?!(?:mon|tue|wed|thu|fri|sat|sun|le |den ))[a-z]", label.rest.folded):
-            if not any(date.start == 0 for date in dates_in(label.rest.folded)):
-                continue
+        worded = re.match(r"(?!mon|tue|wed|thu|fri|sat|sun|le |den )[a-z]", label.rest.folded)
+        if vague and worded and not any(date.start == 0 for date in dates_in(label.rest.folded)):
+            continue
         if dated := value_of(label, _date_in):
             found.append(dated._replace(label=label.key))
     return found
@@ -102,7 +109,7 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
         if label.role is Role.DATE:
             if not label.leads and not label.rest.text:
                 continue
-            score = 5.0 if KINDS.get(label.key, kind) is kind else 2.5
+            score = 5.0 if KINDS.get(label.key, kind) is kind else 3.0 if kind is DocumentKind.QUOTE else 2.5
         elif shared := [ROLES[key] for key, _, end, _ in labels_in(label.phrase.folded) if end <= label.span.start]:
             # "Invoice no. / Date" and "Order no. 12 dated": it is the date of whatever is named before it.
             apart = re.search(r"[|•·]", label.phrase.folded[: label.span.start])
@@ -110,7 +117,12 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
             score *= label.leads or label.phrase is number or score > 4
         elif label.leads:
             in_table = not label.rest.text and heads_items(label.phrase.page.rows[label.phrase.row])
-            score = 3.5 + with_number - 2.5 * in_table
+            # On a form, "Dated" belongs to the box before it.
+            boxed = label.key in ("dated", "dt") and not with_number
+            others = boxed and any(
+                is_label(one) and _OTHER_DATE.search(one.folded) for one in label.phrase.before()[:1]
+            )
+            score = 3.5 + with_number - 2.5 * in_table - 0.9 * others
             score -= label.phrase.top > 0.6 * label.phrase.page.height
         else:
             continue
@@ -129,7 +141,7 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
         in_row = any(anchor.page is phrase.page and anchor.row == phrase.row for anchor in anchors)
         if in_row and _DATED.search(words):
             scores[dated] = 4.5
-        elif before and _DATELINE.fullmatch(before) and not is_label(phrase):
+        elif before and _DATELINE.fullmatch(before) and not is_label(phrase) and not _OTHER_DATE.search(before):
             scores[dated] = 3.0
         elif (
             not before
@@ -138,8 +150,14 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
             and not _is_print_stamp(phrase)
         ):
             near = any(anchor.page is phrase.page and abs(anchor.row - phrase.row) < 4 for anchor in anchors)
-            scores[dated] = 2.0 + 0.9 * near
+            scores[dated] = 2.0 + 0.9 * (near and len(phrase.page.rows[phrase.row]) < 4)
     return scores
+
+
+def _is_for_something_else(dated: Dated) -> bool:
+    phrase = dated.span.phrase
+    around = [phrase.folded, *(one.folded for one in [*phrase.before()[:1], *islice(phrase.above(1.0), 1)])]
+    return _is_print_stamp(phrase) or any(map(_OTHER_DATE.search, around)) or len(phrase.page.rows[phrase.row]) > 3
 
 
 def _is_print_stamp(phrase: Phrase) -> bool:
@@ -162,7 +180,7 @@ def find_dates(
     due_labels = [label for label in paper.labelled(Role.DUE_DATE) if label.leads or len(label.key) > 3]
     due = next(iter(_beside(paper.taught(taught.get("due_date"))) or _beside(due_labels)), None)
     until = next(iter(_beside(paper.labelled(Role.VALID_UNTIL))), None)
-    scores = {dated: 9.0 for dated in _beside(paper.taught(taught.get("date")))[:1]}
+    scores = dict.fromkeys(_beside(paper.taught(taught.get("date")))[:1], 9.0)
     scores = scores or _candidates(paper, kind, number, dates)
     others = {dated.span for dated in (due, until) if dated}
     ranked = sorted((one for one in scores if one.span not in others or scores[one] > 5), key=lambda one: -scores[one])
@@ -174,8 +192,9 @@ def find_dates(
     if best:
         found = _settled(best, order)
         rivals = [one for one in ranked if one.written.in_order(order) != found.value]
-        only = not rivals and all(one.written.readings == best.written.readings or one.span in others for one in dates)
         score = scores.get(best, 0)
+        only = all(one.written.readings == best.written.readings or one.span in others for one in dates)
+        only = only and not _is_for_something_else(best)
         if rivals and scores.get(rivals[0], 0) > score - 0.8:
             found.unsure = "More than one date could be this document's own."
         elif score < 2.8 and not only:

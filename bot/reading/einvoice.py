@@ -17,8 +17,8 @@ from bot.parsing.text import fold
 from bot.reading.accounts import checked_account
 from bot.reading.breakdown import is_shipping, made_positive, set_apart
 from bot.reading.dating import terms_in
+from bot.reading.items import unit_price
 from bot.reading.limits import MAX_MEMO, MAX_XML_BYTES
-from bot.reading.table import unit_price
 
 # Paths are by local name, so that every version and prefix of a syntax reads alike. The first that matches counts.
 UBL = {
@@ -70,7 +70,8 @@ CII = {
     "buyer": "*/*/BuyerTradeParty",
     "name": "Name SpecifiedLegalOrganization/TradingBusinessName",
     "tax_id": "SpecifiedTaxRegistration/ID[@schemeID='VA'] SpecifiedTaxRegistration/ID",
-    "accounts": "*/*/*/PayeePartyCreditorFinancialAccount/IBANID */*/*/PayeePartyCreditorFinancialAccount/ProprietaryID",
+    "accounts": "*/*/*/PayeePartyCreditorFinancialAccount/IBANID "
+    "*/*/*/PayeePartyCreditorFinancialAccount/ProprietaryID",
     "sums": "*/*/SpecifiedTradeSettlementHeaderMonetarySummation */*/SpecifiedTradeSettlementMonetarySummation",
     "gross": "GrandTotalAmount",
     "payable": "DuePayableAmount",
@@ -123,9 +124,9 @@ class _Node:
 
     def all(self, name: str) -> list["_Node"]:
         for path in self.paths.get(name, "").split():
-            if found := self.element.findall("/".join(f"{{*}}{step}" for step in path.split("/"))):
-                if any(len(one) or (one.text or "").strip() for one in found):
-                    return [_Node(one, self.paths) for one in found]
+            found = self.element.findall("/".join(f"{{*}}{step}" for step in path.split("/")))
+            if any(len(one) or (one.text or "").strip() for one in found):
+                return [_Node(one, self.paths) for one in found]
         return []
 
     def texts(self, name: str) -> list[str]:

@@ -12,8 +12,10 @@ from bot.parsing.dates import dates_in
 from bot.reading.page import Phrase, Span
 from bot.reading.paper import Paper
 
+CENT = Decimal("0.01")
 _DIGITS = re.compile(
-    r"(?<![\d.,'’])\d{1,3}(?: \d{3})+(?:[.,]\d\d(?!\d)|(?= ?(?:€|[A-Z]{3}\b|kr|$)))|\d(?:[\d.,'’]*\d)?|(?<![\w.])\.\d\d\b",
+    r"(?<![\d.,'’])\d{1,3}(?: \d{3})+(?:[.,]\d\d(?!\d)|(?= ?(?:€|[A-Z]{3}\b|kr|$)))|\d(?:[\d.,'’]*\d)?"
+    r"|(?<![\w.])\.\d\d\b",
     re.ASCII,
 )
 _SIGN = rf"{CURRENCY.pattern}|\b(?:kr|R)(?=[ \d.]|$)"

@@ -21,6 +21,7 @@ from bot.reading.splitting import split
 if TYPE_CHECKING:
     from bot.reading.einvoice import EInvoice
 
+_DISAGREES = "The embedded e-invoice says {}, but the page shows {}."
 PICTURE_SIDE = 1600
 BREAKDOWN = ("lines", "shipping", "discount", "taxes", "rounding")
 
@@ -102,7 +103,7 @@ def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Docum
         if not unsure or not lessons.spans_of(paper, "total", document):
             doubts["total"] = Doubt(
                 field="total",
-                reason=f"The embedded e-invoice says {document.total:f}, but the page shows {shown.total:f}.",
+                reason=_DISAGREES.format(document.total, shown.total),
                 candidates=(f"{document.total:f}", f"{shown.total:f}"),
                 place=shown.places.get("total"),
             )
@@ -110,7 +111,7 @@ def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Docum
     if printed and einvoice.accounts and not any(one in einvoice.accounts[0] for one in printed):
         doubts["bank_account"] = Doubt(
             field="bank_account",
-            reason=f"The embedded e-invoice says {masked(einvoice.accounts[0])}, but the page shows {masked(printed[0])}.",
+            reason=_DISAGREES.format(masked(einvoice.accounts[0]), masked(printed[0])),
             candidates=(einvoice.accounts[0], printed[0]),
             place=shown.places.get("bank_account"),
         )

@@ -99,17 +99,17 @@ def find_kind(paper: Paper, lesson: ReadingLesson | None = None) -> tuple[Found[
         return Found(), best.called
     elif best.kind is DocumentKind.INVOICE and _NOT_TO_BE_PAID.search(paper.folded):
         kind.unsure = "It says that it is not a bill."
-    elif rival and rival.score > best.score - 0.6 and rival.label.phrase is not best.label.phrase:
-        if (
-            best is found[0]
-            and rival.called != RECEIPT
-            and (rival.label.role is Role.TITLE or best.score < CLEAR_TITLE)
-        ):
-            kind.unsure = f"It is headed both “{best.label.span.text}” and “{rival.label.span.text}”."
-            kind.value = rival.kind if best.kind is DocumentKind.OTHER else best.kind
+    elif rival and best is found[0] and _contends(rival, best):
+        kind.unsure = f"It is headed both “{best.label.span.text}” and “{rival.label.span.text}”."
+        kind.value = rival.kind if best.kind is DocumentKind.OTHER else best.kind
     if kind.unsure:
         kind.candidates = [str(kind.value), *(title.kind.value for title in found), DocumentKind.OTHER.value]
     return kind, best.called
+
+
+def _contends(rival: Title, best: Title) -> bool:
+    close = rival.score > best.score - 0.6 and rival.label.phrase is not best.label.phrase
+    return close and rival.called != RECEIPT and (rival.label.role is Role.TITLE or best.score < CLEAR_TITLE)
 
 
 def _prevailing(found: list[Title]) -> Title:

@@ -8,24 +8,28 @@ from bot.domain.vendor import account_key
 from bot.parsing.text import fold
 from bot.reading.dating import all_dates
 from bot.reading.figures import decimal_mark, figures_in
+from bot.reading.headings import heads_items
 from bot.reading.kinds import find_kind
 from bot.reading.names import CONTACT, is_address, name_key
 from bot.reading.page import Span
 from bot.reading.paper import Found, Paper, is_label, labels_in, value_of
 from bot.reading.parties import Parties
 
+_CHANGES = re.compile(r"\d[.,]\d\d\b|\b20\d\d\b|^[^a-z]*$")
 SAME_STATIONERY = 0.8
 
 
 def stationery(paper: Paper) -> set[str]:
     """The words that a vendor prints on every first page: its labels, addresses and contacts."""
-    words = set()
+    words: set[str] = set()
+    in_head = True
     for phrase in paper.pages[0].phrases:
+        in_head = in_head and not heads_items(phrase.page.rows[phrase.row])
         if is_label(phrase):
             words.update(key for key, _, _, _ in labels_in(phrase.folded)[:1])
-        if CONTACT.search(phrase.folded) or (is_address(phrase.folded) and not labels_in(phrase.folded)):
-            if not re.search(r"\d[.,]\d\d\b|(?:19|20)\d\d\b", phrase.folded) and re.search("[a-z]{3}", phrase.folded):
-                words.add(re.sub(r"\W", "", phrase.folded)[:30])
+        fixed = CONTACT.search(phrase.folded) or (is_address(phrase.folded) and not labels_in(phrase.folded))
+        if fixed and not _CHANGES.search(phrase.folded) and (in_head or CONTACT.search(phrase.folded)):
+            words.add(re.sub(r"\W", "", phrase.folded)[:30])
     return words
 
 
@@ -69,7 +73,8 @@ def learn(paper: Paper, field: str, corrected: Document, known: ReadingLesson | 
                 break
     if label := next((key for span in spans_of(paper, field, corrected) for key in _labels_for(paper, span)), None):
         lesson = lesson.but(labels={**lesson.labels, field: label})
-    return None if lesson == unchanged and (known is None and field != "vendor" or lesson == known) else lesson
+    # A first lesson with nothing but the name still confirms that name.
+    return None if lesson == (known or unchanged) and (known or field != "vendor") else lesson
 
 
 def spans_of(paper: Paper, field: str, document: Document) -> list[Span]:

@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 
 # Words that labels are made of. Any one wrong letter is forgiven in the long ones, and a look-alike in the short.
-_LABEL_WORDS = """invoice number amount balance subtotal payable payment quotation estimate description quantity discount
-    shipping freight customer account taxable purchase statement rechnung rechnungsnummer rechnungsdatum rechnungsbetrag
-    belegdatum belegnummer gesamtbetrag umsatzsteuer zwischensumme bezeichnung beschreibung einzelpreis bezahlt facture
-    montant factuur factuurnummer factuurdatum factura fattura total totale totaal bill date dated due no to tax vat gst
-    gstin cgst sgst igst qty price rate order quote credit note grand net sub sold ship paid iban datum summe menge"""
+_LABEL_WORDS = """invoice number amount balance subtotal payable payment quotation estimate description quantity
+    discount shipping freight customer account taxable purchase statement rechnung rechnungsnummer rechnungsdatum
+    rechnungsbetrag belegdatum belegnummer gesamtbetrag umsatzsteuer zwischensumme bezeichnung beschreibung einzelpreis
+    bezahlt facture montant factuur factuurnummer factuurdatum factura fattura total totale totaal bill date dated due
+    no to tax vat gst gstin cgst sgst igst qty price rate order quote credit note grand net sub sold ship paid iban
+    datum summe menge"""
 _ALIKE = str.maketrans("1i|!05", "llllos")
 _BY_SHAPE = {word.translate(_ALIKE): word for word in _LABEL_WORDS.split()}
 _BY_GAP = {

@@ -12,12 +12,13 @@ from bot.reading.vocabulary import ROLES, Role
 
 _FORMS = (
     r"(?:pvt|private|pte|pty|\(pty\)|\(p\)|co)[., ]*(?:ltd|limited)|ltda?|limited|llc|l\.l\.c|llp|inc|incorporated|corp"
-    r"|corporation|plc|pllc|g?gmbh(?: ?& ?co\.? ?kg)?|mbh|ug(?: \(haftungsbeschrankt\))?|ohg|gbr|kgaa|e\. ?[kv]|sarl|sasu"
-    r"|s\.a\.r\.l|s\.a\.s|eurl|s\.?r\.?l\.?s?|s\.p\.a|s\.?n\.?c|s\.l\.?u?|s\.a\.?u?(?: de c\.?v)?|[bn]\.v|v\.?o\.?f|bvba|sprl"
-    r"|s\.r\.o|sp\. z o\.o|fze|fzco|fz-llc|sdn\.? bhd|a/s|aps|& co|& sons|& associates|l\.p"
+    r"|corporation|plc|pllc|g?gmbh(?: ?& ?co\.? ?kg)?|mbh|ug(?: \(haftungsbeschrankt\))?|ohg|gbr|kgaa|e\. ?[kv]|sarl"
+    r"|sasu|s\.a\.r\.l|s\.a\.s|eurl|s\.?r\.?l\.?s?|s\.p\.a|s\.?n\.?c|s\.l\.?u?|s\.a\.?u?(?: de c\.?v)?|[bn]\.v"
+    r"|v\.?o\.?f|bvba|sprl|s\.r\.o|sp\. z o\.o|fze|fzco|fz-llc|sdn\.? bhd|a/s|aps|& co|& sons|& associates|l\.p"
 )
 LEGAL_FORM = re.compile(
-    rf"(?<![^ ,.])(?:(?!inc\b|corp\b|limited|incorporated|corporation)(?i:{_FORMS})|AG|KG|SE|SAS?|SLU?|BV|NV|LP|AB|Oy|SpA|Co(?=\.))(?![\w@/]|-\w|\.\w|\.? (?i:gst|vat|tax|liability|time|warranty))\.?"
+    rf"(?<![^ ,.])(?:(?!inc\b|corp\b|limited|incorporated|corporation)(?i:{_FORMS})|AG|KG|SE|SAS?|SLU?|BV|NV|LP|AB|Oy"
+    r"|SpA|Co(?=\.))(?![\w@/]|-\w|\.\w|\.? (?i:gst|vat|tax|liability|time|warranty))\.?"
 )
 _SEPARATOR = re.compile(r"\s*[|•●·▪∙◦♦]\s*|\s[-–—/*]\s|[,;]\s*|\s\(")
 _STREET = re.compile(
@@ -35,20 +36,23 @@ CONTACT = re.compile(
 )
 # A phrase made of nothing but these is a heading or a form's furniture.
 _COMMONPLACE = frozenset(
-    """a an and the of for to by in on at is this your our you us we all with per no not de la le du des et en der die und
-    van el y di e il original duplicate triplicate copy copie kopie recipient transporter supplier customer client buyer
-    seller office paid unpaid overdue draft void sample pending cancelled tax gst vat invoice invoices bill billing credit
-    note notes quote quotation estimate receipt statement order purchase sales cash memo details detail summary information
-    info description item items product products service services qty quantity unit units price rate cost amount total
-    subtotal sub grand net gross balance due date number payment payments terms conditions method bank account thank
-    thanks business authorised authorized signatory signature declaration page logo here company name address contact
-    shipping delivery discount charges hours particulars code hsn sac computer generated dear sir madam regards sincerely
-    welcome questions important registered head period currency reference status type united states kingdom india
-    germany deutschland france italia italy espana spain nederland netherlands canada australia ireland usa uk belgie
-    belgique osterreich schweiz singapore rechnung facture factura fattura factuur beschreibung bezeichnung menge preis
+    """a an and the of for to by in on at is this your our you us we all with per no not de la le du des et en der die
+        und van el y di e il original duplicate triplicate copy copie kopie recipient transporter supplier customer
+        client buyer seller office paid unpaid overdue draft void sample pending cancelled tax gst vat invoice invoices
+        bill billing credit note notes quote quotation estimate receipt statement order purchase sales cash memo
+        details detail summary information info description item items product products service services qty quantity
+        unit units price rate cost amount total subtotal sub grand net gross balance due date number payment payments
+        terms conditions method bank account thank thanks business authorised authorized signatory signature
+        declaration page logo here company name address contact shipping delivery discount charges hours particulars
+        code hsn sac computer generated dear sir madam regards sincerely welcome questions important registered head
+        period currency reference status type united states kingdom india germany deutschland france italia italy
+        espana spain nederland netherlands canada australia ireland usa uk belgie belgique osterreich schweiz singapore
+        rechnung facture factura fattura factuur beschreibung bezeichnung menge preis
     betrag summe designation quantite prix montant omschrijving aantal prijs bedrag totaal descripcion concepto cantidad
-    precio importe descrizione quantita prezzo importo totale herr herrn frau firma monsieur madame bankverbindung kontakt
-    cin pan tan gstin used bonjour hello hi hallo ship artikel btw tva iva mwst anschrift adresse seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
+    precio importe descrizione quantita prezzo importo totale herr herrn frau firma monsieur madame bankverbindung
+    kontakt
+    cin pan tan gstin used id unique kd nr sons bonjour hello hi hallo ship artikel btw tva iva mwst anschrift adresse
+    seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
 ) | frozenset(MONTHS)
 _JOINING = frozenset(
     ("of", "and", "&", "+", "de", "du", "des", "la", "van", "der", "und", "et", "y", "e", "di", "fur", "the")
@@ -57,9 +61,7 @@ _LEAD_IN = re.compile(r"(?i:m/s\.? ?|messrs\.? |for,? |©\s*(?:\d{4} )?|copyrigh
 _TOWN_ENDS = re.compile(
     r"(?:,| [-–]) ?(?:[A-Za-z]{2,14}(?: [A-Z][a-z]+)?[ ,–-]*)?(?:\d{3} ?\d{1,3}|[A-Z]\w{1,3} \d\w\w)\b(?! [A-Z]\w+ \w)"
 )
-BANK = re.compile(
-    r"bank\b|\bbanque|\bbanco\b|\bbanca\b|sparkasse|credit (?:agricole|mutuel|union)|paypal|stripe|\bn\.a\b"
-)
+CAPITALS = re.compile(r"(?<![\w@./])[A-Z][\w&'-]*(?: (?:& )?[A-Z][\w&'-]*)*(?![\w@]|\.\w)")
 
 
 @lru_cache(maxsize=4096)
@@ -67,12 +69,6 @@ def name_key(name: str) -> str:
     """What two spellings of one name have in common."""
     bare = LEGAL_FORM.sub("", name)
     return re.sub(r"^the |\band\b|[\W_]", "", fold(bare if re.search(r"\w\w", bare) else name))
-
-
-def same_name(one: str, other: str) -> bool:
-    """For keys: equal, or one is the other cut short, as a logo often is."""
-    short, long = sorted((one, other), key=len)
-    return short == long or (len(short) >= 5 and long.startswith(short))
 
 
 @lru_cache(maxsize=4096)
@@ -96,9 +92,14 @@ def is_name(text: str) -> bool:
         or squash(folded) in ROLES
     ):
         return False
-    if text.islower() and len(text) < 5 or text in CURRENCY_CODES:
+    if (text.islower() and len(text) < 5) or text in CURRENCY_CODES:
         return False
-    if is_address(folded) or sum(map(str.isdigit, text)) > 3 or sum(map(len, words)) < 3:
+    if (
+        re.match(r"(?:z[aiu]|zac|shop no|plot no|flat no|inv)\b", folded)
+        or is_address(folded)
+        or sum(map(str.isdigit, text)) > 3
+        or sum(map(len, words)) < 3
+    ):
         return False
     if words[0] in ("your", "ihre", "votre", "uw") and ROLES.get(words[-1]) is Role.TITLE:
         return False

@@ -8,17 +8,18 @@ from typing import NamedTuple
 from bot.domain.document import DocumentKind
 from bot.parsing.amounts import CURRENCY
 from bot.parsing.dates import dates_in
+from bot.reading.headings import heads_items
 from bot.reading.kinds import titles
 from bot.reading.names import CONTACT, is_address
 from bot.reading.page import Phrase, Span
 from bot.reading.paper import Found, Label, Paper, is_label, labels_in, squash, value_of
-from bot.reading.table import heads_items
 from bot.reading.vocabulary import KINDS, ROLES, Role
 
 _PART = r"[^\W_](?:[\w/.\-–\\]*[^\W_])?"
 _NUMBER = re.compile(
     rf"(?i:(?:no|nr|n°|nº|num|number)\b[.:\s]*|[#№:\s]+)*"
-    rf"(?P<number>(?:(?:[A-Z]{{1,4}}|Inv)(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] )(?=\S*\d|[A-Z]+ ?/){_PART})*)"
+    rf"(?P<number>(?:(?:[A-Z]{{1,4}}|Inv)(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] )(?=\S*\d"
+    rf"|[A-Z]+ ?/){_PART})*)"
 )
 _MORE = re.compile(r"(?: (?:[A-Z\d/\-]*\d[A-Z\d/\-]*|[A-Z]{1,2}))+$")
 _MONEY = re.compile(r"[\d,.]+[.,]\d\d")
@@ -42,10 +43,11 @@ def number_in(span: Span) -> Span | None:
     if match is None:
         return None
     start, end = match.span("number")
-    if more := _MORE.match(span.phrase.text, end, span.end):
-        end = more.end()
+    if not match["number"].istitle() or not match["number"].isalpha():
+        more = _MORE.match(span.phrase.text, end, span.end)
+        end = more.end() if more else end
     for date in dates_in(span.phrase.folded[start:]):
-        if date.start == 0 and (date.end >= end - start or not date.separator and " " in span.phrase.text[start:end]):
+        if date.start == 0 and (date.end >= end - start or (not date.separator and " " in span.phrase.text[start:end])):
             return None
         if date.start < end - start and span.phrase.text[start + date.start - 1] == " ":
             end = start + len(span.phrase.text[start : start + date.start].rstrip(" /-"))
@@ -74,9 +76,9 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
         # A number with no label, on a line of its own next to the title.
         for phrase in [*head.phrase.beside()[:1], *takewhile(_is_above_items, islice(head.phrase.below(2.5), 2))]:
             span = None if is_label(phrase) and len(phrase.words) > 1 else number_in(Span.of(phrase))
-            if span and span.end == len(phrase.text) and len(phrase.words) <= 2 and len(span.text) > 2:
-                if not any(map(is_label, phrase.before()[:1])) or phrase.before()[0] is head.phrase:
-                    found.append(Candidate(SURE - 0.5, span, head.key))
+            claimed = any(is_label(one) and one is not head.phrase for one in phrase.before()[:1])
+            if span and span.end == len(phrase.text) and len(phrase.words) <= 2 and len(span.text) > 2 and not claimed:
+                found.append(Candidate(SURE - 0.5, span, head.key))
     return found
 
 
@@ -91,17 +93,11 @@ def _guesses(paper: Paper) -> list[Candidate]:
             continue
         colon = match.end() if (match := re.search(r"\D:", phrase.text)) else 0
         span = number_in(Span(phrase, colon or (labels[-1][2] if labels else 0), len(phrase.text)))
-        named = bool(colon or labels)
-        if (
-            span
-            and span.end == len(phrase.text)
-            and len(span.text) > 2
-            and not (labels and is_address(phrase.folded) and not colon)
-        ):
-            if named or (
-                " " not in span.text and not any(map(is_label, [*phrase.before()[:1], *islice(phrase.above(1), 1)]))
-            ):
-                found.append(Candidate(1 + 0.4 * bool(labels) + 0.2 * (not span.text.isdigit()), span, ""))
+        if span is None or span.end < len(phrase.text) or len(span.text) < 3:
+            continue
+        alone = " " not in span.text and not any(map(is_label, [*phrase.before()[:1], *islice(phrase.above(1), 1)]))
+        if colon or (not is_address(phrase.folded) if labels else alone):
+            found.append(Candidate(1 + 0.4 * bool(labels) + 0.2 * (not span.text.isdigit()), span, ""))
     return found
 
 
@@ -124,7 +120,8 @@ def _weight(paper: Paper, label: Label, kind: DocumentKind, heads: list[Label]) 
         head.phrase.page is label.phrase.page and -2 < (label.phrase.top - head.phrase.bottom) / label.phrase.height < 5
         for head in heads
     )
-    if label.phrase.top > 0.5 * label.phrase.page.height or heads_items(label.phrase.page.rows[label.phrase.row]):
+    page, row = label.phrase.page, label.phrase.row
+    if label.phrase.top > 0.5 * page.height or any(map(heads_items, page.rows[max(row - 2, 0) : row + 1])):
         return 0.0
     dated = any(
         label.phrase.page is date.phrase.page and abs(label.phrase.row - date.phrase.row) <= 2
@@ -193,13 +190,19 @@ def find_number(paper: Paper, kind: DocumentKind, taught: str | None = None) -> 
     found = Found(best.span.text, best.span.place(best.label), candidates=[one.span.text for one in ranked])
     if len(ranked) > 1 and ranked[1].score > best.score - 0.9:
         found.unsure = "More than one number could be this document's own."
-    elif best.score < SURE - 0.5 * (len(ranked) == 1):
+    elif best.score < SURE - 0.5 * (len(ranked) == 1) or (best.score < 4 and _has_unanswered_label(paper, kind)):
         found.unsure = "No number is clearly labelled as this document's own."
     return _legible(found, best.span)
 
 
+def _has_unanswered_label(paper: Paper, kind: DocumentKind) -> bool:
+    """A reference is no stand-in for a number that has a label of its own, but could not be read."""
+    labels = [label for label in paper.labelled(Role.NUMBER) if KINDS.get(label.key) is kind and label.alone]
+    return any(value_of(label, number_in) is None for label in labels)
+
+
 def _one_word(span: Span) -> Span | None:
-    return span if " " not in span.text and span.text[0].isalnum() else None
+    return span if " " not in span.text and span.text[:1].isalnum() else None
 
 
 def find_order(paper: Paper, taught: str | None = None) -> Found[str]:

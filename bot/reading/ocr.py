@@ -10,7 +10,7 @@ from typing import Any
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
-import rapidocr  # type: ignore[import-untyped]
+import rapidocr
 from numpy.typing import NDArray
 from PIL.Image import Image
 
@@ -128,7 +128,8 @@ def _words(box: Points, text: str, detail: Any) -> list[Word]:
     step = (right - left) / max(detail.line_txt_len, 1)
     columns = [column for word in detail.word_cols for column in word]
     scores = [score for letter, score in zip(text, detail.confs, strict=False) if not letter.isspace()]
-    words, index = [], 0
+    words: list[Word] = []
+    index = 0
     for word in text.split():
         seen = columns[index : index + len(word)] or [0]
         start, end = max(left + (seen[0] - 0.7) * step, left), min(left + (seen[-1] + 1.7) * step, right)

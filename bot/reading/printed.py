@@ -66,7 +66,7 @@ def read_printed(paper: Paper, hints: ReadingHints) -> Document:
     }
     places = {name: found.place for name, found in fields.items() if found.place}
     for name, part in (("shipping", Part.SHIPPING), ("tax", Part.TAX), ("discount", Part.DISCOUNT)):
-        if entry := totals.place_of(part):
+        for entry in [one for one in totals.amounts.of(part) if one.value][-1:]:
             places[name] = entry.figure.span.place(entry.label)
     return totals.document().but(
         **{name: found.value for name, found in fields.items() if name != "total"},

@@ -21,9 +21,8 @@ Charge = tuple[Entry, Decimal]
 
 @dataclass
 class Sum:
-    """base + charges + taxes + leftover = total, or without the taxes where prices include them."""
+    """What leads from a base to a total. Where prices include the taxes, those are not added."""
 
-    base: Decimal
     charges: tuple[Charge, ...]
     taxes: tuple[Tax, ...]
     leftover: Decimal
@@ -134,9 +133,9 @@ class Adder:
                 if any(entry.part is Part.DISCOUNT and value * total > 0 for entry, value in charges):
                     continue
                 if taxes:
-                    return Sum(base, charges, taxes, wanted - reached)
+                    return Sum(charges, taxes, wanted - reached)
                 stated = tuple(tax for tax in self.stated_taxes if 2 * abs(tax.amount) <= abs(total))
-                return Sum(base, charges, stated, wanted - reached, inclusive=any(tax.amount for tax in stated))
+                return Sum(charges, stated, wanted - reached, inclusive=any(tax.amount for tax in stated))
         return None
 
     def _nearest(self, wanted: Decimal, slack: Decimal) -> Decimal | None:

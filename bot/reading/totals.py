@@ -1,23 +1,24 @@
-"""The total, and the lines, charges and taxes that make it up. The paper checks itself: they must add up."""
+"""Which amount is the total. Labels propose, and the paper checks itself: its parts must add up."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import combinations
+from itertools import permutations
 
 from bot.domain.document import Document
+from bot.reading.amounts import Amounts
 from bot.reading.breakdown import breakdown
-from bot.reading.figures import Figure, decimal_mark, figures_in
-from bot.reading.page import Span
-from bot.reading.paper import Found, Paper, value_of
-from bot.reading.summary import TOTALS, Entry, Part, entries_on, is_worded
-from bot.reading.sums import SLACK, Adder, Sum, distinct, signed
-from bot.reading.table import Items, Table
+from bot.reading.figures import Figure
+from bot.reading.items import Items
+from bot.reading.paper import Found, Paper
+from bot.reading.summary import TOTALS, Entry, Part, is_worded
+from bot.reading.sums import Sum
 from bot.reading.words import amounts_in_words
 
 _STRENGTH = {Part.GRAND_TOTAL: 4.0, Part.DUE: 3.0, Part.TOTAL: 2.5}
-_ADDED = (Part.TAX, Part.WITHHELD, Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING, Part.FEE)
+_OF_MONEY = re.compile(r"amount|total|balance|pay\b|payable|pay[ea]r|betrag", re.IGNORECASE)
+_NO_TAX = re.compile(r"non applicable|kleinunternehm|§ ?19|reverse.charge|verlegd|\bexent|\besente|(?:vat|tax).exempt")
 CLEAR_LEAD = 1.5
 
 
@@ -25,6 +26,7 @@ CLEAR_LEAD = 1.5
 class Candidate:
     entry: Entry
     score: float
+    # Everywhere that it is labelled as a total.
     printed: list[Entry] = field(default_factory=list)
     sum: Sum | None = None
     items: Items | None = None
@@ -34,317 +36,195 @@ class Candidate:
     def value(self) -> Decimal:
         return self.entry.value
 
+    @property
+    def is_taxed(self) -> bool:
+        return self.sum is not None and not self.sum.inclusive and any(tax.amount for tax in self.sum.taxes)
+
     def is_only(self, part: Part) -> bool:
-        return all(entry.part is part for entry in self.printed)
+        return {entry.part for entry in self.printed} == {part}
+
+    def follows(self, other: "Candidate") -> bool:
+        return self.entry.figure.phrase.order > other.entry.figure.phrase.order
 
 
 class Totals:
     def __init__(self, paper: Paper, taught: dict[str, str], mark: str | None = None) -> None:
         self._paper = paper
-        self._mark = mark or decimal_mark(paper)
-        self._by_phrase = {phrase: figures_in(phrase, self._mark) for phrase in paper.phrases}
-        self.figures = [figure for figures in self._by_phrase.values() for figure in figures]
-        self._entries = [entry for page in paper.pages for entry in entries_on(page, self._by_phrase)]
-        if 2 * sum(entry.figure.decimals == 2 for entry in self._entries if entry.part in TOTALS) > sum(
-            entry.part in TOTALS for entry in self._entries
-        ):
-            # Where the totals show cents, a bare whole number is a count or a reference.
-            self._entries = [
-                one
-                for one in self._entries
-                if one.figure.decimals or one.figure.sign or one.part in TOTALS or not one.value
-            ]
-        self._taught = self._relabel(taught)
-        self._table = Table(paper.pages, self._by_phrase, self._entries)
-        self._tables = list(self._table.readings())
-        self._adders: dict[tuple[int, tuple[Decimal, ...]], Adder] = {}
+        self.amounts = Amounts(paper, taught, mark)
+        self.figures = self.amounts.figures
+        self._money = [figure for figure in self.figures if figure.like_money and figure.cell]
         self._ranked = self._rank()
         self.best = self._ranked[0] if self._ranked else None
+        self.total = self._found()
 
-    def _relabel(self, taught: dict[str, str]) -> Figure | None:
-        """Apply the labels that corrections taught, and return the figure beside the total's."""
-        total = None
-        for name, part in (("total", Part.GRAND_TOTAL), ("shipping", Part.SHIPPING), ("tax", Part.TAX)):
-            for label in reversed(self._paper.taught(taught.get(name))):
-                if figure := value_of(label, self._figure_in):
-                    self._entries = [entry for entry in self._entries if entry.figure is not figure]
-                    self._entries.append(Entry(part, label.span.text, figure, []))
-                    total = figure if name == "total" else total
-                    break
-        return total
-
-    def _figure_in(self, span: Span) -> Figure | None:
-        own = [one for one in self._by_phrase[span.phrase] if one.span.end > span.start and not one.percent]
-        after = [one for phrase in span.phrase.after() for one in self._by_phrase[phrase] if one.cell]
-        return next(iter(own or after), None)
-
-    def _outside(self, items: Items | None) -> list[Entry]:
-        return [entry for entry in self._entries if items is None or entry.figure not in items.figures]
-
-    def _adder(self, items: Items | None) -> Adder:
-        key = (len(items.figures), tuple(items.taxes)) if items else (0, ())
-        if key not in self._adders:
-            entries = self._outside(items)
-            known = [entry.figure.phrase.order for entry in entries if entry.part in (*TOTALS, Part.SUBTOTAL)]
-            start = items.last.order if items else min(known, default=(0, 0, 0))
-            end = max(known, default=start)
-            offered = [
-                entry
-                for entry in entries
-                if entry.part in _ADDED or (entry.part is Part.UNKNOWN and start < entry.figure.phrase.order < end)
-            ]
-            self._adders[key] = Adder(offered, items.taxes if items else [])
-        return self._adders[key]
-
-    def explain(self, total: Decimal, figure: Figure | None = None) -> tuple[Sum | None, Items | None]:
-        """How the items, or failing them a subtotal, come to this total."""
-        inclusive: tuple[Sum | None, Items | None] = (None, None)
-        for items in self._tables:
-            if figure in items.figures and len(items.lines) > 1:
-                continue
-            if found := self._adder(items).explain(items.total, total):
-                if not found.inclusive and (found.taxes or not items.taxes or items.checked):
-                    return found, items
-                inclusive = inclusive if inclusive[0] else (found, items)
-        if inclusive[0]:
-            return inclusive
-        adder = self._adder(self._tables[0] if self._tables else None)
-        for entry in distinct([one for one in self._entries if one.part in (Part.SUBTOTAL, Part.TOTAL)])[-8:]:
-            if entry.figure is not figure and (
-                entry.value != total if entry.part is Part.TOTAL else entry.value or not total
-            ):
-                found = adder.explain(entry.value, total)
-                if found and (entry.value != total or not found.inclusive):
-                    return found, None
-        return None, None
-
-    def _rank(self) -> list[Candidate]:
-        in_table = self._tables[0].figures if self._tables else set()
-        entries = [entry for entry in self._entries if entry.part in TOTALS and _could_be_total(entry)]
-        outside = [entry for entry in entries if entry.figure not in in_table or entry.figure is self._taught]
+    def _labelled(self) -> list[Candidate]:
+        taught, in_table = self.amounts.taught_total, self.amounts.in_table
+        entries = [entry for entry in self.amounts.of(*TOTALS) if _could_be_total(entry)]
+        outside = [entry for entry in entries if entry.figure not in in_table or entry.figure is taught]
         printed: dict[Decimal, list[Entry]] = defaultdict(list)
         for entry in outside or [entry for entry in entries if not entry.stacked]:
             printed[abs(entry.value)].append(entry)
-        # "Amount" heads all sorts of columns, and under "Total" stands each item's too.
-        clear = {value: entries for value, entries in printed.items() if not all(map(_is_vague, entries))}
+        clear = [entries for entries in printed.values() if not all(map(_is_vague, entries))]
         candidates = []
-        for entries in (clear or printed).values():
-            best = max(entries, key=lambda one: (one.figure is self._taught, _strength(one), one.figure.phrase.order))
-            score = _strength(best) + 0.5 * (len(entries) > 1) + 20 * (best.figure is self._taught)
+        for entries in clear or printed.values():
+            best = max(entries, key=lambda one: (one.figure is taught, _strength(one), one.figure.phrase.order))
+            score = _strength(best) + 0.5 * (len(entries) > 1) + 20 * (best.figure is taught)
             score += 1.5 * ({Part.GRAND_TOTAL, Part.DUE} <= {entry.part for entry in entries})
             candidates.append(Candidate(best, score, entries))
-        candidates = sorted(candidates, key=lambda one: (-one.score, -abs(one.value)))[:8]
+        return sorted(candidates, key=lambda one: (-one.score, -abs(one.value)))[:8]
+
+    def _unlabelled(self, labelled: list[Candidate]) -> list[Candidate]:
+        """The total's label may be in a picture or another language, so the largest other amounts are tried too."""
+        # With no tax to add, a subtotal may be all the total that there is.
+        free = (Part.UNKNOWN, Part.IGNORED, *([] if labelled else [Part.SUBTOTAL]))
+        known = {entry.figure for entry in self.amounts.entries if entry.part not in free}
+        floor = max((abs(one.value) for one in labelled), default=Decimal(0))
+        cells = (one for one in self.figures if one.cell and not one.percent and one not in known)
+        larger = {abs(one.value): one for one in cells if abs(one.value) > floor and (one.like_money or labelled)}
+        likely = sorted(larger, key=lambda value: (not larger[value].like_money, -value))[:4]
+        return [Candidate(Entry(Part.UNKNOWN, "", larger[value], []), -1.0) for value in likely]
+
+    def _rank(self) -> list[Candidate]:
+        labelled = self._labelled()
         words = amounts_in_words(self._paper.ends)
-        # With no label, or with its label in a picture, the total is the last figure that the items explain.
-        for figure in [] if candidates else [one for one in self.figures if one.like_money and one.cell][-12:]:
-            if figure.value and figure.value not in {one.value for one in candidates}:
-                candidates.append(Candidate(Entry(Part.UNKNOWN, "", figure, []), -1.0))
-        for candidate in candidates:
-            candidate.sum, candidate.items = self.explain(candidate.value, candidate.entry.figure)
-            candidate.in_words = any(abs(abs(candidate.value) - amount) < 1 for amount in words)
-            taxed = (
-                candidate.sum is not None and not candidate.sum.inclusive and any(t.amount for t in candidate.sum.taxes)
-            )
-            candidate.score += 3 * (candidate.sum is not None) + taxed + 1.5 * candidate.in_words
-        for one, other in combinations(candidates, 2):
-            self._compare(one, other)
-            self._compare(other, one)
+        candidates = []
+        for one in labelled + self._unlabelled(labelled):
+            one.sum, one.items = self.amounts.explain(one.value, one.entry.figure)
+            one.in_words = any(abs(abs(one.value) - amount) < 1 for amount in words)
+            one.score += 3 * (one.sum is not None) + one.is_taxed + 1.5 * one.in_words
+            if one.printed or one.is_taxed or (one.sum and not labelled):
+                candidates.append(one)
+        for one, other in permutations(candidates, 2):
+            other.score -= self._against(other, one)
         return sorted(candidates, key=lambda one: (-one.score, -abs(one.value)))
 
-    def _compare(self, one: Candidate, other: Candidate) -> None:
-        """Mark `other` down if it is only a step on the way to `one`, or what is left of `one` after payments."""
-        if other.is_only(Part.DUE) and (self._settles(one.value, other.value) or (not other.value and one.value)):
-            other.score -= 6
-        elif any(entry.part is Part.DUE for entry in other.printed) and self._settles(one.value, other.value):
-            other.score -= 4
-        elif other.is_only(Part.TOTAL) and len(one.printed) > 2 and one.value > other.value:
+    def _against(self, other: Candidate, one: Candidate) -> float:
+        """How far `other` falls for being only a step on the way to `one`, or what payments leave of `one`."""
+        settled = self.amounts.settles(one.value, other.value)
+        if other.is_only(Part.DUE) and (settled or not other.value or self._withholds(one, other)):
+            return 6
+        if settled and any(entry.part is Part.DUE for entry in other.printed):
+            return 4
+        if other.is_only(Part.TOTAL) and len(one.printed) > 2 and one.value > other.value:
             # The total of one section of a long bill.
-            other.score -= 3
-        elif one.sum and not one.sum.inclusive and one.value != other.value:
-            steps = self._adder(one.items).explain(other.value, one.value)
-            if steps and abs(one.value - other.value) < 1 and steps.charges:
-                # A rounding line works in either direction; the later amount is the one to pay.
-                other.score -= 5 * (other.entry.figure.phrase.order < one.entry.figure.phrase.order)
-                return
-            withheld = steps and any(tax.amount < 0 for tax in steps.taxes) and other.value > 0
-            if withheld and one.is_only(Part.DUE):
-                one.score -= 6
-            elif steps and not steps.inclusive and (steps.charges or steps.taxes or abs(steps.leftover) < 1):
-                rounded = one.value == one.value.to_integral() and one.value != other.value
-                if (steps.charges or any(tax.amount for tax in steps.taxes) or rounded) and not self._settles(
-                    other.value, one.value
-                ):
-                    other.score -= 5
+            return 3
+        if one.sum is None or one.sum.inclusive or self.amounts.settles(other.value, one.value):
+            return 0
+        steps = self.amounts.adder(one.items).explain(other.value, one.value)
+        if steps is None or steps.inclusive or (one.is_only(Part.DUE) and self._withholds(other, one)):
+            return 0
+        if abs(one.value - other.value) < 1:
+            # Rounding works in either direction, and the later amount is the one to pay.
+            return 5 * one.follows(other)
+        return 5 * bool(one.printed or other.is_only(Part.TOTAL) or not other.printed)
 
-    def _settles(self, total: Decimal, due: Decimal) -> bool:
-        """Whether payments and earlier balances turn the total into the amount due."""
-        moves = {Decimal(0)}
-        for entry in distinct([one for one in self._entries if one.part in (Part.PAID, Part.EARLIER) and one.value])[
-            :6
-        ]:
-            step = -abs(entry.value) if entry.part is Part.PAID else entry.value
-            moves |= {move + step for move in moves}
-        unknown = {abs(entry.value) for entry in self._entries if entry.part is Part.UNKNOWN and entry.value < 0}
-        return total != due and (due - total in moves or total - due in unknown)
+    def _withholds(self, total: Candidate, due: Candidate) -> bool:
+        return any(abs(entry.value) == total.value - due.value for entry in self.amounts.of(Part.WITHHELD))
 
-    @property
-    def total(self) -> Found[Decimal]:
+    def _found(self) -> Found[Decimal]:
         best = self.best
-        if best is None or (not best.printed and best.sum is None):
+        if best is None:
             largest = sorted({abs(one.value) for one in self.figures if one.like_money}, reverse=True)
-            place = best.entry.figure.span.place() if best else None
-            return Found(next(iter(largest), None), place, "No total was found.", [f"{value:f}" for value in largest])
+            guesses = [*self.amounts.expected_total(), *largest]
+            return Found(next(iter(guesses), None), None, "No total was found.", [f"{value:f}" for value in guesses])
         figure = best.entry.figure
-        found = Found(best.value, figure.span.place(best.entry.label), self._unsure(best))
-        found.candidates = [f"{abs(one.value):f}" for one in self._ranked if one.score > 0 or one is best]
-        if best.sum is None and self._tables:
-            taxes = self._adder(self._tables[0]).stated_taxes
-            found.candidates.insert(1, f"{abs(self._tables[0].total + sum(tax.amount for tax in taxes)):f}")
-        if figure.two_ways and "." in figure.span.text.replace("Rs.", "") and not self._settled_by_sums(best):
-            found.unsure = f"“{figure.span.text}” could have a decimal point or a thousands separator."
-            found.candidates = [f"{abs(best.value):f}", f"{abs(best.value) / 1000:.4f}"]
-        return found
+        values = [abs(one.value) for one in self._ranked if one.score > 0 or one is best]
+        values += self.amounts.expected_total() if best.sum is None else []
+        unsure = self._unsure(best)
+        if figure.two_ways and re.search(r"\d\.\d", figure.span.text) and not self._is_settled_by_sums(best):
+            unsure = f"“{figure.span.text}” could have a decimal point or a thousands separator."
+            values = [abs(best.value), round(abs(best.value) / 1000, 4)]
+        return Found(best.value, figure.span.place(best.entry.label), unsure, [f"{value:f}" for value in values])
 
-    def accept(self, total: Decimal) -> Figure | None:
-        """Take another reader's word for the total, if it is printed, adds up, and is not a step to a larger one."""
-        steps = {entry.figure for entry in self._entries if entry.part not in (*TOTALS, Part.UNKNOWN, Part.IGNORED)}
-        if any(one.sum and abs(one.value) > total and one.score > 0 for one in self._ranked):
-            return None
-        for figure in reversed(self.figures):
-            if abs(figure.value) == total and figure not in steps and not figure.two_ways:
-                found, items = self.explain(figure.value, figure)
-                if found and not found.inclusive:
-                    entry = Entry(Part.GRAND_TOTAL, "", figure, [])
-                    self.best = Candidate(entry, 0, [entry], found, items)
-                    self._ranked = [self.best]
-                    return figure
-        return None
-
-    def _settled_by_sums(self, best: Candidate) -> bool:
+    def _is_settled_by_sums(self, best: Candidate) -> bool:
         other = Totals(self._paper, {}, ".").best
         return best.sum is not None and (other is None or other.sum is None)
 
     def _unsure(self, best: Candidate) -> str:
-        rivals = [one for one in self._ranked[1:] if one.score > 0]
-        if best.entry.figure is self._taught and not self._paper.scanned:
+        figure, scanned = best.entry.figure, self._paper.scanned
+        if figure is self.amounts.taught_total and not scanned:
             return ""
-        if not best.printed and not (
-            best.items
-            and best.sum
-            and (best.items.checked or best.sum.taxes)
-            and best.entry.figure.value >= max(one.value for one in self.figures if one.like_money)
-        ):
+        larger = [one for one in self._money if abs(one.value) > abs(best.value)]
+        larger = [one for one in larger if not (one.sign and figure.sign) or one.sign == figure.sign]
+        if not best.printed and (larger or not (best.is_taxed or (best.items and _NO_TAX.search(self._paper.folded)))):
             return "No amount is labelled as the total."
+        rivals = [one for one in self._ranked[1:] if one.score > 0]
         if rivals and rivals[0].score > best.score - CLEAR_LEAD:
             return "More than one amount could be the total."
-        if (
-            best.is_only(Part.DUE)
-            and not best.sum
-            and any(entry.part in (Part.PAID, Part.EARLIER) and entry.value for entry in self._entries)
-        ):
-            return "The amount due may include payments or an earlier balance."
-        if best.sum:
-            larger = [one for one in rivals if abs(one.value) > abs(best.value) and not one.is_only(Part.TOTAL)]
-            if larger and not self._settles(best.value, larger[0].value) and larger[0].score >= _STRENGTH[Part.DUE]:
-                return "The lines add up to one amount, but a larger one is asked for."
-            return ""
-        if self._trusted_items() and not self._paper.scanned:
-            return ""
-        subtotals = {entry.value for entry in self._entries if entry.part is Part.SUBTOTAL and entry.figure.like_money}
-        # A long bill has a subtotal for each section, and gives its total several times.
-        if (
-            subtotals
-            and not best.in_words
-            and not (len(self._paper.pages) > 2 and len(best.printed) > 2)
-            and not (len(subtotals) > 2 and len(best.printed) > 1)
-        ):
-            return "The subtotal, tax and charges that were read do not add up to the total."
-        if self._paper.scanned and not best.in_words and len(best.printed) < 2:
-            return "Nothing else in the scan confirms the total."
-        if (
-            best.is_only(Part.TOTAL)
-            and not best.in_words
-            and any(
-                one.like_money
-                and one.cell
-                and abs(one.value) > abs(best.value)
-                and one.sign in ("", best.entry.figure.sign)
-                for one in self.figures
+        if not best.value and larger:
+            return "Nothing is left to pay, but the total before payments was not found."
+        if best.sum is None:
+            return self._unconfirmed(best) or (
+                "A larger amount stands on the page than the one labelled as the total."
+                if larger and best.is_only(Part.TOTAL) and not best.in_words and not self._trusted_items()
+                else ""
             )
-        ):
-            return "A larger amount stands on the page than the one labelled as the total."
+        for rival in rivals:
+            asked = abs(rival.value) > abs(best.value) and rival.score >= _STRENGTH[Part.DUE]
+            if asked and not rival.is_only(Part.TOTAL) and not self.amounts.settles(best.value, rival.value):
+                return "The lines add up to one amount, but a larger one is asked for."
         return ""
 
+    def _unconfirmed(self, best: Candidate) -> str:
+        """Why a total that the sums do not lead to cannot stand on its label alone."""
+        if best.is_only(Part.DUE) and any(entry.value for entry in self.amounts.of(Part.PAID, Part.EARLIER)):
+            return "The amount due may include payments or an earlier balance."
+        if best.in_words or self._trusted_items():
+            return ""
+        subtotals = {entry.value for entry in self.amounts.of(Part.SUBTOTAL) if entry.figure.like_money}
+        # A long bill has a subtotal for each section, and gives its total several times.
+        sections = len(best.printed) > 1 and (len(subtotals) > 2 or len(self._paper.pages) > 2)
+        untaxed = best.is_only(Part.TOTAL) and self.amounts.is_before_tax(best.value)
+        if (subtotals or untaxed) and not sections:
+            return "The subtotal, tax and charges that were read do not add up to the total."
+        return "Nothing else in the scan confirms the total." if self._paper.scanned and len(best.printed) < 2 else ""
+
     def _trusted_items(self) -> Items | None:
-        """Lines that are surely read rightly, so that if they miss the total it is the paper that is wrong."""
-        subtotals = {entry.value for entry in self._entries if entry.part is Part.SUBTOTAL}
-        for items in self._tables:
-            if items.checked or any(abs(items.total - subtotal) <= SLACK for subtotal in subtotals):
-                end = self.best.entry.figure.phrase.order if self.best else items.last.order
-                read = {
-                    entry.figure.phrase
-                    for entry in self._entries
-                    if entry.part is not Part.UNKNOWN and not entry.stacked
-                }
-                between = [
-                    one
-                    for one in self.figures
-                    if one.cell and one.like_money and items.last.order < one.phrase.order < end
-                ]
-                if end > items.last.order and all(one.phrase in read for one in between):
-                    return items
+        if self.best is None or self._paper.scanned or self.amounts.is_before_tax(self.best.value):
+            return None
+        return self.amounts.trusted_items(self.best.entry.figure)
+
+    def accept(self, total: Decimal) -> Figure | None:
+        """Take another reader's word for the total, if it is printed, adds up, and is not a step to a larger one."""
+        steps = {entry.figure for entry in self.amounts.entries if entry.part not in (*TOTALS, Part.UNKNOWN)}
+        if any(one.sum and abs(one.value) > total and one.score > 0 for one in self._ranked):
+            return None
+        for figure in reversed(self.figures):
+            if abs(figure.value) == total and figure not in steps and not figure.two_ways:
+                found, items = self.amounts.explain(figure.value, figure)
+                if found and not found.inclusive:
+                    self.best = Candidate(Entry(Part.GRAND_TOTAL, "", figure, []), 0, [], found, items)
+                    self.total = Found(figure.value, figure.span.place())
+                    return figure
         return None
 
     def document(self) -> Document:
         """The amounts alone. Lines that cannot be trusted are left out, so they never fail to add up by our fault."""
-        best, total = self.best, self.total
-        found, items = (best.sum, best.items) if best else (None, None)
-        if best and found is None and not total.unsure and not self._paper.scanned:
-            items = self._trusted_items()
+        found, items = (self.best.sum, self.best.items) if self.best else (None, None)
         if found is None:
-            adder = self._adder(items or next(iter(self._tables), None))
-            charges = [
-                one
-                for one in distinct(self._outside(items))
-                if one.part in (Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING)
-            ]
-            first = {entry.part: entry for entry in reversed(charges) if not entry.stacked}
-            found = Sum(
-                Decimal(0), tuple((one, signed(one)[0]) for one in first.values()), adder.stated_taxes, Decimal(0)
-            )
-        due = [entry.value for entry in self._entries if entry.part is Part.DUE and _could_be_total(entry)]
-        balance = next((abs(value) for value in reversed(due) if total.value and abs(value) != abs(total.value)), None)
-        document = breakdown(
-            total.value, found, self._table.named(items) if items else [], items.rates if items else []
-        )
-        return document.but(balance_due=balance)
-
-    def place_of(self, part: Part) -> Entry | None:
-        return next((entry for entry in self._entries if entry.part is part and entry.value), None)
+            items = None if self.total.unsure else self._trusted_items()
+            found = self.amounts.as_labelled(items)
+        total = self.total.value
+        due = [abs(entry.value) for entry in self.amounts.of(Part.DUE) if _could_be_total(entry)]
+        balance = next((value for value in reversed(due) if total and value != abs(total)), None)
+        lines, rates = (self.amounts.lines(items), items.rates) if items else ([], [])
+        return breakdown(total, found, lines, rates).but(balance_due=balance)
 
 
 def _could_be_total(entry: Entry) -> bool:
     figure = entry.figure
     if figure.like_money or figure.decimals:
         return True
-    # A whole number: not a count of days, a year or a reference.
-    dated = entry.part is Part.DUE and not re.search(
-        r"(?i)amount|total|balance|pay\b|payable|pay[ea]r|betrag", entry.label
-    )
-    return (
-        not dated
-        and figure.span.end == len(figure.phrase.text)
-        and len(figure.span.text.strip()) < 14
-        and figure.value < 10**9
-    )
+    # A whole number must not be a count of days, a year or a reference.
+    named = entry.part is not Part.DUE or bool(_OF_MONEY.search(entry.label))
+    return named and figure.span.end == len(figure.phrase.text) and figure.value < 10**9
 
 
 def _is_vague(entry: Entry) -> bool:
+    """A bare "Amount" heads all sorts of columns, and under "Total" stands each item's own."""
     row = entry.figure.phrase.page.rows[entry.figure.phrase.row]
-    return entry.stacked and (
-        entry.label.lower() in ("amount", "montant")
-        or (entry.part is Part.TOTAL and any(is_worded(one.text) for one in row))
-    )
+    itemised = entry.part is Part.TOTAL and any(is_worded(one.text) for one in row)
+    return entry.stacked and (itemised or entry.label.lower() in ("amount", "montant"))
 
 
 def _strength(entry: Entry) -> float:

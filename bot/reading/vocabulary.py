@@ -79,83 +79,92 @@ PAYMENT_ADVICE = "a payment advice"
 RECEIPT, STATEMENT, PRO_FORMA, REMINDER = "a receipt", "a statement of account", "a pro forma", "a payment reminder"
 
 _STEMS = {
-    DocumentKind.INVOICE: """{,tax,gst,sales,vat}{invoice,inv} bill billing debitnote rechnung rechnungs rechn rech re rg
-        facture factuur fact factura fra fattura fatt faktura fatura cashmemo""",
+    DocumentKind.INVOICE: """{,tax,gst,sales,vat}{invoice,inv} bill billing debitnote rechnung rechnungs rechn rech re
+        rg facture factuur fact factura fra fattura fatt faktura fatura cashmemo""",
     DocumentKind.CREDIT_NOTE: """credit{,note,memo} cn gutschrift gutschrifts storno korrektur avoir creditnota
         creditfactuur nota{de,di,}credito abono""",
-    DocumentKind.QUOTE: """quote quotation quot qtn qt q est estimate estimation proposal offer angebot angebots offerte devis proposition
-        presupuesto cotizacion oferta preventivo offerta""",
+    DocumentKind.QUOTE: """quote quotation quot qtn qt q est estimate estimation proposal offer angebot angebots offerte
+        devis proposition presupuesto cotizacion oferta preventivo offerta""",
     None: "document doc documento beleg dokument voucher receipt statement bon ticket memo comprobante",
 }
+# Everyday words, and other things' labels, that these stems happen to spell with their endings.
+_NOT_LABELS = "qn nq estn nest nodest recode ren reno reid nre nore ndre cnn billingid billingcode creditcode offercode"
 _LABELS = {
     Role.ANY_NUMBER: f"no nr n num number nummer numero nro # {{serial,sr}}{NO} folio",
     Role.REFERENCE: f"{{,our}}{{ref,reference}}{{,no,number,#}} referenz kenmerk referencia riferimento {NO}ref",
     Role.DATE: """{issue,issued,issuing,emission}date date{,of}issue{,d} issued{,on} ausstellungsdatum ausgestelltam
-        dated{,e}emission datedefacturation emisele emisle datawystawienia fecha{,de}{emision,expedicion} data{,di}emissione billedon""",
-    Role.ANY_DATE: """date dated dt dtd datum fecha data {transaction,posting,creation,purchase,sale}date created{,on}
-        datetime dateandtime""",
-    Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until} {last,payby,limit}date forfallodatum datumsplatnosti{,faktury}
-        terminplatnosci
-        {,total}amountdue{on,by} dueonorbefore fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum paymentduedate
+        dated{,e}emission datedefacturation emisele emisle datawystawienia fecha{,de}{emision,expedicion}
+        data{,di}emissione billedon""",
+    Role.ANY_DATE: """date dated dt dtd datum fecha data {transaction,posting,creation,purchase,sale}date
+        created{,on} datetime dateandtime""",
+    Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until}
+        {last,payby,limit}date forfallodatum datumsplatnosti{,faktury} terminplatnosci {,total}amountdue{on,by}
+        dueonorbefore fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum paymentduedate
         {,dated,datede}echeance datelimitede{paiement,reglement} a{payer,regler}avantle verval{datum,dag}
         {uiterste,}betaaldatum {te,}betalenvoor {,fechade,fecha}{vencimiento,vto} {,data,datadi}scadenza""",
     Role.VALID_UNTIL: """{,quote,offer}valid{until,till,to,through,thru,upto} validity{,date} expir{y,ation}{,date}
         expires{,on} gultigbis valablejusqu{,au} date{defin,}devalidite geldigtot valid{o,a}{hasta,finoal}""",
     Role.ORDER: f"""{{,customer,cust,client,your,buyer,buyers}}{{po,purchaseorder,lpo}}{{,no,nr,num,number,#,ref}}
         {{your,customer,cust,client,buyer,buyers}}order{{,no,number,#,ref,reference}} poreference workorder{NO}
-        {{,ihre}}bestell{{ung,nr,nummer,ungnr}} ihr{{,e}}auftrag{{,snr,snummer}} {{votre,bonde,ref,reference}}commande{{,n,no}}
-        {NO}{{,de}}{{bonde,}}commande {{uw,inkoop}}order{{,nr,nummer}} inkoop{{nr,nummer}} uwbestelling {{su,}}{{pedido,ordendecompra}}{{,n,no}}
+        {{,ihre}}bestell{{ung,nr,nummer,ungnr}} ihr{{,e}}auftrag{{,snr,snummer}}
+        {{votre,bonde,ref,reference}}commande{{,n,no}} {NO}{{,de}}{{bonde,}}commande
+        {{uw,inkoop}}order{{,nr,nummer}} inkoop{{nr,nummer}} uwbestelling {{su,}}{{pedido,ordendecompra}}{{,n,no}}
         {NO}{{,de}}pedido {{vs,vostro,rif}}ordine{{,n}} {NO}{{,d}}ordine ordinediacquisto""",
     Role.ANY_ORDER: f"order{NO} order{{ref,reference}} commande{NO} ordine{NO} auftrags{NO}",
     Role.TERMS: """{,payment,credit}terms {,mode}termsofpayment paymentterm zahlungs{bedingungen,konditionen}
         conditionsde{paiement,reglement} betalings{termijn,voorwaarden,conditie} {condiciones,terminos,forma}depago
         {termini,condizioni,modalita}dipagamento pagamento""",
-    Role.SELLER: """from {bill,billed,invoice,quote,quotation,estimate,sent}from {billed,sold,issued,supplied,quotation}by
+    Role.SELLER: """from {bill,billed,invoice,quote,quotation,estimate,sent}from
+        {billed,sold,issued,supplied,quotation}by
         {,detailsof,detailsofthe}{seller,supplier,vendor,issuer}{,name,details,information,info} {,service}provider
-        biller ourinformation sprzedawca dodavatel merchant companyaddress detailsofconsignor consignor nameof{,the}{supplier,seller} exporter verkaufer lieferant rechnungssteller absender von
-        emetteur vendeur fournisseur prestataire de leverancier verkoper afzender van emisor proveedor
-        datosdel{emisor,proveedor} fornitore mittente cedente{,prestatore} da""",
+        biller ourinformation sprzedawca dodavatel merchant companyaddress detailsofconsignor consignor
+        nameof{,the}{supplier,seller} exporter verkaufer lieferant rechnungssteller absender von emetteur vendeur
+        fournisseur prestataire de leverancier verkoper afzender van emisor proveedor datosdel{emisor,proveedor}
+        fornitore mittente cedente{,prestatore} da""",
     Role.PAYEE: """{,please}remit{,payment,tance}to payto payableto payee beneficiary{,name} in{favour,favor}of
-        {,bank}{account,acc,acct,ac}{name,holder,holdername,holdersname,title} inthenameof accountof {for,}{,and}onbehalfof
-        kontoinhaber zahlungsempfanger titulaire{,ducompte} beneficiaire alordrede tnv tennamevan titular beneficiario
-        intestatoa intestatario""",
-    Role.BUYER: f"""to {{bill,billed,billing,invoice,invoiced,sold,issued,quote,quoted,quotation,estimate,return}}to
-        {{bill,billed}}to{{address,party}} {{prepared,quote,quotation,estimate,invoice}}for attn attention kindattn
-        {{billing,invoice,invoicing,customer,client,mailing,service}}address billing{{details,information,info}}
-        invoicingandshippingaddress nameof{{,the}}{{customer,buyer,recipient}} accountbilled
-        {{,detailsof,detailsofthe}}{{buyer,customer,client,purchaser,recipient,receiver,party}}{{,name,details,info}}
-        {{customer,client}}information an kunde kaufer {{,rechnungs,leistungs}}empfanger rechnungs{{adresse,anschrift}}
-        rechnungan auftraggeber {{facture,facturer,adresse,vendu}}a adressedefacturation destinataire acheteur pour
-        {{,factuur}}aan klant factuuradres debiteur tav cliente {{facturar,facturado,cobrar}}a datosdelcliente para
-        receptor direcciondefacturacion destinatario spett{{le,abile}} cessionario{{,committente}} committente
-        fatturar{{e,o}}a nabywca odberatel billingto billfor""",
+        {,bank}{account,acc,acct,ac}{name,holder,holdername,holdersname,title} inthenameof accountof
+        {for,}{,and}onbehalfof kontoinhaber zahlungsempfanger titulaire{,ducompte} beneficiaire alordrede tnv
+        tennamevan titular beneficiario intestatoa intestatario""",
+    Role.BUYER: """to {bill,billed,billing,invoice,invoiced,sold,issued,quote,quoted,quotation,estimate,return}to
+        {bill,billed}to{address,party} {prepared,quote,quotation,estimate,invoice}for attn attention kindattn
+        {billing,invoice,invoicing,customer,client,mailing,service}address billing{details,information,info}
+        invoicingandshippingaddress nameof{,the}{customer,buyer,recipient} accountbilled {,detailsof,
+        detailsofthe}{buyer,customer,client,purchaser,recipient,receiver,party}{,name,details,info}
+        {customer,client}information an kunde kaufer {,rechnungs,leistungs}empfanger
+        rechnungs{adresse,anschrift} rechnungan auftraggeber {facture,facturer,adresse,vendu}a
+        adressedefacturation destinataire acheteur pour {,factuur}aan klant factuuradres debiteur tav cliente
+        {facturar,facturado,cobrar}a datosdelcliente para receptor direcciondefacturacion destinatario
+        spett{le,abile} cessionario{,committente} committente fatturar{e,o}a nabywca odberatel billingto
+        billfor""",
     Role.CONSIGNEE: """{ship,shipped,shipping,deliver,delivered,dispatched,despatched}to {shipping,delivery}address
         shippingdetails {,detailsof,detailsofthe}consignee shipper carrier transporter{,name} lieferadresse
         lieferanschrift warenempfanger adressedelivraison livrea afleveradres {enviar,envie}a direcciondeenvio
         destinazione""",
     Role.NAME: "name {company,business,legal,trade}name company firma nom naam nombre {razon,ragione}social{,e}",
-    Role.ACCOUNT: f"""{{,bank,beneficiary,current}}{{account,acct,acc,ac}}{{,no,nr,num,number,#}} konto{{,nr,nummer}}
-        {{,bank}}rekening{{,nr,nummer}} {NO}de{{compte,cuenta}} cuenta{{,bancaria}} contocorrente clabe""",
-    Role.TAX_ID: f"""{{vat,gst,tax,hst,gsthst,btw,tva,mwst,ust,iva}}{{,reg,registration,identification}}{NO} gstin{{,uin}}
-        vat gst btw tva abn ein fein federal{{,tax}}id tin trn uid{{,nr}} ustid{{,nr,nummer}} umsatzsteuer{{id,idnr}}
-        {{,n,no,numero,numerode,nde}}tva{{intra,intracom,intracommunautaire}} {NO}{{,de}}tva btwid nif cif rfc
-        {{p,partita}}iva siret steuer{{nr,nummer}}""",
+    Role.ACCOUNT: f"""{{,bank,beneficiary,current}}{{account,acct,acc,ac}}{{,no,nr,num,number,#}}
+        konto{{,nr,nummer}} {{,bank}}rekening{{,nr,nummer}} {NO}de{{compte,cuenta}} cuenta{{,bancaria}}
+        contocorrente clabe""",
+    Role.TAX_ID: f"""{{vat,gst,tax,hst,gsthst,btw,tva,mwst,ust,iva}}{{,reg,registration,identification}}{NO}
+        gstin{{,uin}} vat gst btw tva abn ein fein federal{{,tax}}id tin trn uid{{,nr}} ustid{{,nr,nummer}}
+        umsatzsteuer{{id,idnr}} {{,n,no,numero,numerode,nde}}tva{{intra,intracom,intracommunautaire}} {NO}{{,de}}tva
+        btwid nif cif rfc {{p,partita}}iva siret steuer{{nr,nummer}}""",
     Role.CURRENCY: "{,invoice}currency {,rechnungs}wahrung devise monnaie valuta moneda divisa",
     Role.REMARKS: """note{,s} remark{,s} comment{,s} memo {customer,additional}notes message specialinstructions
         bemerkung{,en} hinweis{,e} anmerkung{,en} remarque{,s} opmerking{,en} observaciones notas annotazioni""",
-    Role.ASIDE: f"""{{customer,client,cust,kunden,klant,debiteur,vendor,supplier,job,project,contract,policy,item,part,
-        phone,tel,fax,mobile,contact,vehicle,tracking,ack,lr,challan,delivery,deliverynote,ewaybill,waybill,billoflading,
-        ourorder,salesorder,so,pobill,shippingbill,page,pan,cin,routing,registration,reg,company,sl,s,user,transaction,
-        lieferschein,artikel,art,booking,member}}{{no,nr,num,number,nummer,#,id,code,ref}}
-        {{customer,client}}account{{,no,number,#}} {NO}decompteclient {NO}{{,de}}client{{,e}} cod{{e,ice,igo}}client{{,e}}
-        {{order,po,purchaseorder,ship,shipping,delivery,dispatch,service,supply,ack,start,end,print,paid,payment}}date
-        {{original,orig,against,previous,related,reference,ref,proforma}}{{invoice,inv,bill}}{{,no,number,#,date}}
-        {{zu,zur,ursprungs,original}}rechnung{{,nr,snr,snummer}} pobox pob postbus {{,mode}}shipvia
+    Role.ASIDE: f"""{{customer,client,cust,kunden,klant,debiteur,vendor,supplier,job,project,contract,policy,item,
+        part,phone,tel,fax,mobile,contact,vehicle,tracking,ack,lr,challan,delivery,deliverynote,ewaybill,waybill,
+        billoflading,ourorder,salesorder,so,pobill,shippingbill,page,pan,cin,routing,registration,reg,company,sl,s,
+        user,transaction,lieferschein,artikel,art,booking,member}}{{no,nr,num,number,nummer,#,id,code,ref}}
+        {{customer,client}}account{{,no,number,#}} {NO}decompteclient {NO}{{,de}}client{{,e}}
+        cod{{e,ice,igo}}client{{,e}} {{order,po,purchaseorder,ship,shipping,delivery,dispatch,service,supply,ack,
+        start,end,print,paid,payment}}date {{original,orig,against,previous,related,reference,ref,
+        proforma}}{{invoice,inv,bill}}{{,no,number,#,date}} {{zu,zur,ursprungs,original}}rechnung{{,nr,snr,snummer}}
+        pobox pob postbus {{,mode}}shipvia
         invoice{{total,amount,value,period,type,month,summary,details,terms,status}} bill{{amount,period,summary}}
         billingperiod total{{,amount}}due {{amount,balance}}due pastdue datepaid paidtodate yeartodate
-        {{terms,termsand}}conditions termsofdelivery {{shipping,delivery}}terms placeofsupply
-        address phone tel telephone telefon fax email mobile website web bank{{,name,details}} branch ifsc{{,code}}
-        swift{{,code}} bic iban sortcode state{{,name,code}} page seite salesperson project subject status""",
+        {{terms,termsand}}conditions termsofdelivery {{shipping,delivery}}terms placeofsupply address phone tel
+        telephone telefon fax email mobile website web bank{{,name,details}} branch ifsc{{,code}} swift{{,code}} bic
+        iban sortcode state{{,name,code}} page seite salesperson project subject status""",
 }
 
 
@@ -178,28 +187,7 @@ def _build() -> tuple[dict[str, Role], dict[str, DocumentKind], dict[str, str]]:
             labels = list(_expanded(patterns))
             roles |= dict.fromkeys(labels, role)
             kinds |= dict.fromkeys(labels, kind) if kind else {}
-    # Everyday words that the choices above happen to spell.
-    for word in (
-        "qn",
-        "nq",
-        "estn",
-        "nest",
-        "nodest",
-        "recode",
-        "billingcode",
-        "creditcode",
-        "offercode",
-        "ren",
-        "reno",
-        "reid",
-        "nre",
-        "nore",
-        "ndre",
-        "billingid",
-        "billingno",
-        "cnn",
-        "crediton",
-    ):
+    for word in _NOT_LABELS.split():
         roles.pop(word, None)
     called = {title: name for name, titles in OTHER_TITLES.items() for title in _expanded(titles)}
     titles = {title: kind for kind, patterns in TITLES.items() for title in _expanded(patterns)}

@@ -1,0 +1,127 @@
+"""Blocks of name and address, and the labels that introduce them."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from bot.reading.names import CONTACT, LEGAL_FORM, is_address, name_in
+from bot.reading.page import Phrase, Span
+from bot.reading.paper import Label, Paper, is_label, labels_in, squash
+from bot.reading.vocabulary import CALLED, PAYMENT_ADVICE, ROLES, Role
+
+_ENDINGS = ("enterprises", "industries", "solutions", "technologies", "systems", "group", "&", "sons", "company")
+_NOT_ASKING_A_NAME = (Role.NAME, Role.TITLE, Role.SELLER, Role.NUMBER, Role.ANY_NUMBER, Role.DATE, Role.ANY_DATE)
+_ENDS_A_BLOCK = (Role.SELLER, Role.BUYER, Role.CONSIGNEE, Role.PAYEE, Role.TITLE, Role.NUMBER, Role.DATE)
+ATTENTION = ("attn", "attention", "kindattn", "tav")
+
+
+def _role_of(phrase: Phrase) -> Role | None:
+    """The role of a phrase that is a label and nothing more."""
+    return ROLES.get(squash(phrase.folded))
+
+
+def block(phrase: Phrase) -> Iterator[Phrase]:
+    """A phrase and the lines under it, up to a gap or to the next party."""
+    yield phrase
+    between = (phrase.left - phrase.height, max(phrase.right, phrase.left + 6 * phrase.height))
+    for line in islice(phrase.below(1.7, between), 9):
+        for key, start, end, _ in labels_in(line.folded)[:1]:
+            whole = end > len(line.text) - 3 or (line.text[end] in ": " and len(key) > 5 and is_label(line))
+            within = key in ATTENTION or key.startswith(("customer", "client"))
+            if start == 0 and len(key) > 1 and whole and ROLES[key] in _ENDS_A_BLOCK and not within:
+                return
+        yield line
+
+
+def party_labels(paper: Paper) -> list[Label]:
+    """The labels that introduce a seller, a buyer or a consignee, the buyer's first."""
+    slips = [one.phrase for one in paper.labelled(Role.TITLE) if CALLED.get(one.key) == PAYMENT_ADVICE]
+    labels = []
+    for label in filter(_introduces, paper.labelled(Role.BUYER, Role.SELLER, Role.CONSIGNEE)):
+        # On a slip that goes back with the payment, "To" is the seller.
+        on_slip = any(slip.page is label.phrase.page and 3 < slip.row < label.phrase.row for slip in slips)
+        labels.append(label._replace(role=Role.SELLER) if on_slip and label.key == "to" else label)
+    return labels
+
+
+def _introduces(label: Label) -> bool:
+    """Whether it is a heading or a label, and not a word such as "to" or "customer" in a sentence."""
+    before, after = label.phrase.folded[: label.span.start].rstrip(), label.phrase.folded[label.span.end :]
+    row = label.phrase.page.rows[label.phrase.row]
+    if not label.leads or (before and before[-1] not in "(/-|"):
+        return False
+    if re.match(r"\)? ?:", after):
+        return True
+    if len(label.key) <= 4 and label.key not in ATTENTION:
+        return not after.strip(",") and len(row) < 5
+    return label.alone or label.key.endswith(("dto", "lto", "pto", "eto", "dby", "spettle", "attn"))
+
+
+def introduced(label: Label) -> list[Span]:
+    """The lines that a party's label introduces: after it, beside it or under it."""
+    phrase = label.phrase
+    if label.rest.text:
+        return [label.rest, *map(Span.of, islice(block(phrase), 1, None))]
+    under = next(phrase.below(3.0, (phrase.left - phrase.height, phrase.right + 3 * phrase.height)), None)
+    beside = next((one for one in phrase.beside() if one.text != ":"), None)
+    if beside and not is_label(beside) and name_on(Span.of(beside)):
+        gap = (beside.left - phrase.right) / phrase.height
+        close = 1.5 * phrase.height
+        heads = under and not is_label(under) and max(abs(under.left - phrase.left), under.top - phrase.bottom) < close
+        if gap < 3 or (gap < 14 and not heads):
+            return [Span.of(one) for one in block(beside)]
+    if under is None or _role_of(under) in (Role.SELLER, Role.TITLE):
+        return []
+    lines = list(block(under))
+    lines += [one for one in islice(phrase.below(3.0), 4) if one not in lines and _role_of(one) is Role.NAME]
+    spans = []
+    for line in lines:
+        spans.append(Span.of(line))
+        # A form: "Name", "Address" and so on, each with its answer to the right.
+        if is_label(line) and not re.search(r": ?\S", line.text):
+            answer = [Span.of(one) for one in line.after()[:1] if not is_label(one)]
+            spans = answer + spans if _role_of(line) is Role.NAME else spans + answer
+    return spans
+
+
+def name_on(span: Span) -> Span | None:
+    """The name on a line, past a label such as "Name:" or "Attn:"."""
+    for key, start, end, _ in labels_in(span.phrase.folded)[:1]:
+        if start == span.start and ROLES[key] in (Role.NAME, Role.BUYER) and span.phrase.text[end:].lstrip()[:1] == ":":
+            return name_in(Span(span.phrase, end, span.end))
+    return None if span.start == 0 and re.match(r"[^,|]{2,30}:", span.text) else name_in(span)
+
+
+def runs_on(first: Phrase, second: Phrase) -> bool:
+    """Whether a name goes on to a second line, which holds little more than its legal form."""
+    if abs(first.height - second.height) > 0.15 * first.height or LEGAL_FORM.search(first.text) or is_label(first):
+        return False
+    form = LEGAL_FORM.search(second.text)
+    words = second.folded[: form.start() if form else None].split()
+    ending = (form is None or form.end() == len(second.text)) and all(word in _ENDINGS for word in words)
+    return (ending or first.text.endswith((" &", " and"))) and name_in(Span.of(first)) is not None
+
+
+def tops_a_window(phrase: Phrase) -> bool:
+    """Whether another party's address stands right under this line."""
+    lines = list(islice(phrase.below(2.5), 5))
+    return bool(lines) and not CONTACT.search(lines[0].folded) and any(is_address(line.folded) for line in lines[1:])
+
+
+def is_under_a_name(phrase: Phrase) -> bool:
+    """A town, a contact or a slogan stands under the name or street that it belongs to."""
+    above = next(phrase.above(0.7), None)
+    if above is None or abs(above.height - phrase.height) >= 0.4 * phrase.height or is_label(above):
+        return False
+    return bool(name_in(Span.of(above))) or is_address(above.folded)
+
+
+def is_an_answer(phrase: Phrase) -> bool:
+    """Whether it answers a label such as "Salesperson" or "Project"."""
+    left, above = phrase.before()[:1], next(phrase.above(1.0), None)
+    near = [one for one in left if phrase.left - one.right < 9 * phrase.height]
+    if above and not any(one.left - above.right < 9 * above.height and not is_label(one) for one in above.after()[:1]):
+        near.append(above)
+    if any((_role_of(one) or one.text.endswith(":")) and _role_of(one) not in _NOT_ASKING_A_NAME for one in near):
+        return True
+    return phrase.text.startswith(":") and not any(_role_of(one) is Role.NAME for one in left)

@@ -1,0 +1,158 @@
+"""All of a paper's amounts, and what they add up to."""
+
+from decimal import Decimal
+from functools import cached_property
+
+from bot.domain.document import Line
+from bot.reading.figures import Figure, decimal_mark, figures_in
+from bot.reading.items import Items, readings
+from bot.reading.naming import named
+from bot.reading.page import Span
+from bot.reading.paper import Paper, value_of
+from bot.reading.summary import TOTALS, Entry, Part, entries_on
+from bot.reading.sums import SLACK, ZERO, Adder, Sum, distinct, signed
+from bot.reading.table import Table
+
+_ADDED = (Part.TAX, Part.WITHHELD, Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING, Part.FEE)
+
+
+class Amounts:
+    def __init__(self, paper: Paper, taught: dict[str, str], mark: str | None) -> None:
+        mark = mark or decimal_mark(paper)
+        self._by_phrase = {phrase: figures_in(phrase, mark) for phrase in paper.phrases}
+        self.figures = [figure for figures in self._by_phrase.values() for figure in figures]
+        self.entries = [entry for page in paper.pages for entry in entries_on(page, self._by_phrase)]
+        cents = [entry.figure.decimals == 2 for entry in self.of(*TOTALS)]
+        if 2 * sum(cents) > len(cents):
+            # Where the totals show cents, a bare whole number is a count or a reference.
+            self.entries = [one for one in self.entries if one.part in TOTALS or not _is_bare(one.figure)]
+        self.taught_total = self._relabel(paper, taught.get("total"), Part.GRAND_TOTAL)
+        self._relabel(paper, taught.get("shipping"), Part.SHIPPING)
+        self._relabel(paper, taught.get("tax"), Part.TAX)
+        self._table = Table(paper.pages, self._by_phrase, self.entries)
+        self._readings = list(readings(self._table))
+        self._likeliest = self._readings[0] if self._readings else None
+        self.in_table = self._likeliest.figures if self._likeliest else set()
+        self._adders: dict[tuple[int, tuple[Decimal, ...]], Adder] = {}
+
+    def of(self, *parts: Part) -> list[Entry]:
+        return [entry for entry in self.entries if entry.part in parts]
+
+    def lines(self, items: Items) -> list[Line]:
+        return named(self._table, items)
+
+    def _relabel(self, paper: Paper, key: str | None, part: Part) -> Figure | None:
+        """Apply a label that a correction taught, and return the figure beside it."""
+        for label in reversed(paper.taught(key)):
+            if figure := value_of(label, self._figure_in):
+                self.entries = [entry for entry in self.entries if entry.figure is not figure]
+                self.entries.append(Entry(part, label.span.text, figure, []))
+                return figure
+        return None
+
+    def _figure_in(self, span: Span) -> Figure | None:
+        own = [one for one in self._by_phrase[span.phrase] if one.span.end > span.start and not one.percent]
+        after = [one for phrase in span.phrase.after() for one in self._by_phrase[phrase] if one.cell]
+        return next(iter(own or after), None)
+
+    def _outside(self, items: Items | None) -> list[Entry]:
+        return [entry for entry in self.entries if items is None or entry.figure not in items.figures]
+
+    def adder(self, items: Items | None) -> Adder:
+        """The taxes and charges that stand outside these items."""
+        items = items or self._likeliest
+        key = (len(items.figures), tuple(items.taxes)) if items else (0, ())
+        if key not in self._adders:
+            entries = self._outside(items)
+            known = [entry.figure.phrase.order for entry in entries if entry.part in (*TOTALS, Part.SUBTOTAL)]
+            start = items.last.order if items else min(known, default=(0, 0, 0))
+            end = max(known, default=start)
+            offered = [
+                entry
+                for entry in entries
+                if entry.part in _ADDED or (entry.part is Part.UNKNOWN and start < entry.figure.phrase.order < end)
+            ]
+            self._adders[key] = Adder(offered, items.taxes if items else [])
+        return self._adders[key]
+
+    def explain(self, total: Decimal, figure: Figure) -> tuple[Sum | None, Items | None]:
+        """How the items, or failing them a subtotal, come to this total."""
+        second_best: tuple[Sum | None, Items | None] = (None, None)
+        for items in self._readings:
+            if figure in items.figures and len(items.lines) > 1:
+                continue
+            if found := self.adder(items).explain(items.total, total):
+                if not found.inclusive and (found.taxes or not items.taxes):
+                    return found, items
+                if second_best[0] is None and not self.is_before_tax(total):
+                    second_best = (found, items)
+        if second_best[0]:
+            return second_best
+        for entry in distinct(self.of(Part.SUBTOTAL, Part.TOTAL))[-8:]:
+            usable = entry.value != total if entry.part is Part.TOTAL else entry.value or not total
+            found = self.adder(None).explain(entry.value, total) if usable and entry.figure is not figure else None
+            if found and (entry.value != total or not found.inclusive):
+                return found, None
+        return None, None
+
+    def is_before_tax(self, amount: Decimal) -> bool:
+        """Whether the tax is a round rate on top of this amount, and not a round rate within it."""
+        return _is_round_rate(self._tax, abs(amount)) and not self.is_after_tax(amount)
+
+    def is_after_tax(self, amount: Decimal) -> bool:
+        return _is_round_rate(self._tax, abs(amount) - self._tax)
+
+    @cached_property
+    def _tax(self) -> Decimal:
+        stated = [tax.amount for tax in self.adder(None).stated_taxes]
+        return abs(sum(stated if any(stated) or self._likeliest is None else self._likeliest.taxes, ZERO))
+
+    def expected_total(self) -> list[Decimal]:
+        """What the items and the labelled taxes and charges come to, if there are items."""
+        if self._likeliest is None:
+            return []
+        parts = self.as_labelled(self._likeliest)
+        added = [*(tax.amount for tax in parts.taxes), *(value for _, value in parts.charges)]
+        return [abs(self._likeliest.total + sum(added))]
+
+    def as_labelled(self, items: Items | None) -> Sum:
+        """The taxes and charges as their labels give them, for a paper whose sums do not work out."""
+        parts = (Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING, Part.FEE)
+        charges = [one for one in distinct(self._outside(items or self._likeliest)) if one.part in parts]
+        first = {(one.part, one.label if one.part is Part.FEE else ""): one for one in charges[::-1] if not one.stacked}
+        return Sum(tuple((one, signed(one)[0]) for one in first.values()), self.adder(items).stated_taxes, ZERO)
+
+    @cached_property
+    def _movements(self) -> set[Decimal]:
+        sums = {ZERO}
+        for entry in distinct([one for one in self.of(Part.PAID, Part.EARLIER) if one.value])[:6]:
+            step = -abs(entry.value) if entry.part is Part.PAID else entry.value
+            sums |= {total + step for total in sums}
+        return (sums | {entry.value for entry in self.of(Part.UNKNOWN) if entry.value < 0}) - {ZERO}
+
+    def settles(self, total: Decimal, due: Decimal) -> bool:
+        """Whether payments and earlier balances turn the total into the amount due."""
+        return due - total in self._movements
+
+    def trusted_items(self, total: Figure) -> Items | None:
+        """Lines that are surely read rightly, so that if they miss the total it is the paper that is wrong."""
+        subtotals = {entry.value for entry in self.of(Part.SUBTOTAL)}
+        understood = (*TOTALS, Part.SUBTOTAL, Part.TAX, Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING, Part.FEE)
+        read = {entry.figure.phrase for entry in self.of(*understood) if not entry.stacked}
+        money = [one.phrase for one in self.figures if one.cell and one.like_money]
+        for items in self._readings:
+            right = items.checked or any(abs(items.total - subtotal) <= SLACK for subtotal in subtotals)
+            between = [phrase for phrase in money if items.last.order < phrase.order <= total.phrase.order]
+            untold_tax = items.taxes and not self.adder(items).stated_taxes
+            if right and total.phrase.order > items.last.order and read.issuperset(between) and not untold_tax:
+                return items
+        return None
+
+
+def _is_bare(figure: Figure) -> bool:
+    return bool(figure.value) and not figure.decimals and not figure.sign
+
+
+def _is_round_rate(tax: Decimal, base: Decimal) -> bool:
+    """To a quarter of a per cent, give or take the rounding of a cent or two."""
+    return 0 < tax < base and abs(base * round(400 * tax / base) / 400 - tax) <= SLACK
