@@ -63,7 +63,9 @@ async def make_room(target: AsyncConnection) -> None:
     if await target.scalar(sa.select(tables.books.c.id).limit(1)):
         raise Refusal("This database already holds books. Restore into an empty one: nothing is ever overwritten.")
     for table in kept_tables():
-        await target.execute(table.delete())
+        # PostgreSQL refuses any delete from the audit log, even when it is empty.
+        if await target.scalar(sa.select(sa.literal(1)).select_from(table).limit(1)):
+            await target.execute(table.delete())
 
 
 async def mark_memories_unsent(target: AsyncConnection) -> None:

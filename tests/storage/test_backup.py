@@ -98,9 +98,10 @@ async def record(database_url):
 async def test_every_table_comes_back_as_it_was_from_a_private_file(record, tmp_path):
     await back_up(record, tmp_path / "backup")
 
-    async with open_record(Settings(home=tmp_path / "new")) as db:
-        await restore.restore(db, tmp_path / "backup")
-        assert await contents(db) == await contents(record)
+    with empty_database(tmp_path) as url:
+        async with open_record(Settings(database_url=url)) as db:
+            await restore.restore(db, tmp_path / "backup")
+            assert await contents(db) == await contents(record)
     assert (tmp_path / "backup").stat().st_mode & 0o777 == 0o600
 
 
