@@ -82,10 +82,25 @@ class Traffic:
             self.notes.append(await author.replies(f"Delivery {len(self.notes)} came in good order.", to=upload))
 
 
+async def a_random_moment(rig: Rig, chance: random.Random) -> None:
+    """Mostly counted in messages and not seconds, so that on a slow machine too the kills fall among the posts."""
+    if chance.random() < 0.25:
+        await asyncio.sleep(chance.uniform(0, 2))
+        return
+
+    def messages() -> int:
+        return rig.slack.calls["chat.postMessage"] + rig.slack.calls["chat.update"]
+
+    wanted, deadline = messages() + chance.randint(1, 12), time.monotonic() + 10
+    while messages() < wanted and time.monotonic() < deadline:
+        await rig.slack.next_change(0.1)
+    await asyncio.sleep(chance.expovariate(20))
+
+
 async def kill_repeatedly(rig: Rig, server: Server, kills: int, chance: random.Random) -> Server:
     start_up = 3.0
     for kill in range(1, kills + 1):
-        await asyncio.sleep(chance.uniform(0.1, 5))
+        await a_random_moment(rig, chance)
         await server.kill()
         print(f"Kill {kill} left {await rig.waiting_jobs()} jobs and events unfinished.", flush=True)
         # Half the time Slack gives up on what it cannot deliver, and only catching up can find it.
