@@ -13,6 +13,7 @@ from bot.domain.outcome import Outcome
 from bot.domain.policy import Policy
 from bot.review.checks import examine
 from bot.review.decide import decide, precedent_tags, shortlist, wants_advice
+from bot.review.questions import DOING
 from handlers.desk.bills import advance
 from handlers.desk.parts import Desk
 from handlers.desk.remembering import joined, recall_ids
@@ -108,7 +109,7 @@ async def _settle(tx: Tx, case: _Case, recall: Recall, advice: Advice) -> None:
         tx, bill, status=STATUS_AFTER[decision.outcome], decision=decision, verdicts=(), hold=decision.hold
     )
     rules = [rule for rule in dossier.rules if rule.id in decision.rule_ids]
-    text = f"{decision.outcome.past.capitalize()}: {decision.reason}"
+    text = f"{decision.outcome.past.capitalize()}: {_in_full(decision)}"
     tx.audit.add(Event.DECIDED, text, by=None, bill=bill, decision=decision, rules=rules, rate=dossier.rate)
     if bill.automatic:
         await tx.rules.record_use(decision.rule_ids, bill.id)
@@ -120,10 +121,15 @@ async def _settle(tx: Tx, case: _Case, recall: Recall, advice: Advice) -> None:
 def _left_to_a_person(decision: Decision, why: str) -> Decision:
     return decision.but(
         outcome=Outcome.REVIEW,
-        reason=f"{why} Otherwise it would have been {decision.outcome.past}: {decision.reason}",
+        reason=f"{why} Otherwise I would have {decision.outcome.past} it.",
+        recommendation=f"Recommend {DOING[decision.outcome]}, if that changes nothing.",
         rule_ids=(),
         hold=None,
     )
+
+
+def _in_full(decision: Decision) -> str:
+    return " ".join([*(finding.text for finding in decision.findings), decision.reason])
 
 
 def _analysis(tx: Tx, bill: Bill, decision: Decision, vendor_id: str, vendor: str) -> Memory:
@@ -137,7 +143,7 @@ def _analysis(tx: Tx, bill: Bill, decision: Decision, vendor_id: str, vendor: st
         author="Countersign",
         date=tx.today,
         summary=f"{summary}.",
-        detail=f"{summary} from {vendor}. The bot's own analysis: {decision.reason}",
+        detail=f"{summary} from {vendor}. The bot's own analysis: {_in_full(decision)}",
         link=bill.thread.link if bill.thread else None,
         bill_id=bill.id,
         outcome=decision.outcome,

@@ -90,7 +90,7 @@ async def vendor_of(tx: Tx, document: Document) -> str | None:
 
 
 def _beside_its_original(typed: Document, read: list[Document]) -> Document:
-    """The form has no place for an account, so the page's is taken. A total that the page contradicts is asked about."""
+    """The form has no place for an account, so the page's is taken. A total that it contradicts is asked about."""
     page = next((one for one in read if one.number == typed.number), read[0])
     doubts = [doubt for doubt in page.doubts if doubt.field == "bank_account"]
     if page.total not in (None, typed.total) and all(doubt.field != "total" for doubt in page.doubts):

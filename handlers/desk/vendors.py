@@ -67,7 +67,7 @@ async def edit_profile(desk: Desk, books_id: str, name: str, profile: Profile, b
     async with acting(desk.db, books_id, by, "edit a vendor's profile") as tx:
         limit = require_approver(tx.policy, by, tx.today).limit
         if limit is not None and tx.policy.currency:
-            await _require_within(tx, name, profile, Money(amount=limit, currency=tx.policy.currency))
+            await require_within(tx, name, profile, Money(amount=limit, currency=tx.policy.currency))
         return await set_profile(tx, name, profile, by)
 
 
@@ -92,7 +92,7 @@ async def settle_lookalike(desk: Desk, books_id: str, bill_id: str, shown: int, 
             await advance(tx, open_bill, status=Status.RECEIVED, verdicts=())
 
 
-async def _require_within(tx: Tx, name: str, profile: Profile, limit: Money) -> None:
+async def require_within(tx: Tx, name: str, profile: Profile, limit: Money) -> None:
     """Calling an amount usual lets it through, so nobody raises a band above what they could approve themselves."""
     known = await tx.vendors.named(name)
     before = known.profile if known else Profile()
