@@ -65,7 +65,8 @@ class Exports(Shelf[Exported]):
     async def touched(self) -> list[tuple[Exported, Bill]]:
         """Exported bills that something has happened to since they last agreed with the accounting system."""
         same_bill = (_bills.books_id == exported.c.books_id, _bills.id == exported.c.id)
-        changed = _bills.summary != exported.c.summary
+        # A summary leaves out some of what can be corrected, such as the bank account.
+        changed = (_bills.summary != exported.c.summary) | _bills.body.contains('"corrected_since_export":true')
         rows = await self.tx.execute(self.select(exported.c.body, _bills.body).where(*same_bill, changed))
         return [(Exported.model_validate_json(export), Bill.model_validate_json(bill)) for export, bill in rows]
 
@@ -151,6 +152,26 @@ async def numbered(tx: Tx, stem: str) -> tuple[Bill, ...]:
 async def imported_on_orders(tx: Tx, order_keys: Collection[str], through: dt.date) -> tuple[Bill, ...]:
     bills = await tx.bills.where(_bills.order_key.in_(order_keys))
     return tuple(bill for bill in bills if bill.origin is Origin.IMPORT and bill.received <= through)
+
+
+async def booked_on_orders(tx: Tx, order_keys: Collection[str]) -> defaultdict[str, list[Bill]]:
+    """Each order's bills that the accounting system may have: the imported and the approved."""
+    booked = defaultdict(list)
+    for bill in await tx.bills.where(_bills.order_key.in_(order_keys)) if order_keys else ():
+        if bill.status in (Status.PAST, Status.APPROVED):
+            booked[order_key(bill.document.po_number or "")].append(bill)
+    return booked
+
+
+async def mark_entered(tx: Tx, bill_id: str) -> None:
+    await tx.first_time(f"entered {bill_id}")
+
+
+async def entered(tx: Tx, bill_ids: Collection[str]) -> set[str]:
+    """Those of the bills that an import showed to be in the accounting system before any export took them."""
+    once, keys = tables.once.c, {f"entered {id}": id for id in bill_ids}
+    query = sa.select(once.key).where(once.books_id == tx.books.id, once.key.in_(keys))
+    return {keys[key] for key in (await tx.execute(query)).scalars()}
 
 
 async def receipts_by_order(tx: Tx, order_keys: Collection[str]) -> defaultdict[str, list[Receipt]]:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
+from decimal import Decimal
 from enum import StrEnum
 from typing import ClassVar
 
@@ -120,13 +121,18 @@ class Booked(Value):
     vendor: str | None
     number: str | None
     amount: Money | None
+    date: dt.date | None
+    tax: Decimal | None
+
+    @classmethod
+    def stated_in(cls, document: Document) -> "Booked":
+        amount = payable(document)
+        return cls(vendor=document.vendor, number=document.number, amount=amount, date=document.date, tax=document.tax)
 
     @classmethod
     def of(cls, bill: Bill) -> "Booked | None":
         """What it ought to hold: nothing, unless the bill is approved."""
-        if bill.status is not Status.APPROVED:
-            return None
-        return cls(vendor=bill.document.vendor, number=bill.document.number, amount=payable(bill.document))
+        return cls.stated_in(bill.document) if bill.status is Status.APPROVED else None
 
 
 class Exported(Value):
@@ -143,16 +149,19 @@ class Exported(Value):
 
     @classmethod
     def of(cls, bill: Bill, batch: Batch) -> "Exported":
-        sent = Booked(vendor=bill.document.vendor, number=bill.document.number, amount=payable(bill.document))
-        date = batch.at.date()
+        sent, date = Booked.stated_in(bill.document), batch.at.date()
         return cls(id=bill.id, batch=batch.name, date=date, sent=sent, booked=sent, agreed=PastBill.of(bill))
+
+    def agrees_with(self, bill: Bill) -> bool:
+        now = Booked.of(bill)
+        return self.booked == now and not (now and bill.corrected_since_export)
 
     def agreeing_with(self, bill: Bill) -> "Exported":
         return self.but(booked=Booked.of(bill), agreed=PastBill.of(bill))
 
     def change(self, bill: Bill) -> str:
         document, status = bill.document, bill.status
-        now = f"approved as {document.number}, {payable(document)}, from {document.vendor}"
+        now = f"corrected and approved as {document.number} of {document.date}, {payable(document)}, {document.vendor}"
         states = {Status.APPROVED: now, Status.REJECTED: "rejected", Status.HELD: "held"}
         return f"Exported in {self.batch} at {self.sent.amount}; now {states.get(status, 'back in review')}."
 

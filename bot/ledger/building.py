@@ -12,9 +12,23 @@ from bot.ledger import cells
 from bot.ledger.entries import LONGEST_TEXT, Entry, RowFault, name
 from bot.ledger.records import BillRecord, DeliveryRecord, OrderRecord, RateRecord, ReceiptRecord, Record, VendorRecord
 from bot.ledger.sheets import text_of
+from bot.review.tally import total as total_of
+from bot.review.tally import unit_price
 
-_CREDIT = re.compile(r"credit|debit note|return|refund", re.IGNORECASE)
-_NOT_A_BILL = re.compile(r"payment|sales|accrec|journal|receipt|deposit|transfer|order|quote|estimate", re.IGNORECASE)
+# A purchase on credit, or by credit card, is a bill. PC, PP, PA and PR are Sage's types.
+_CREDIT = re.compile(
+    r"(?<!on )credit(?! ?card| purchase)|debit (?:note|memo)|return|refund|gutschrift|avoir|^(?:pc|cn)$", re.IGNORECASE
+)
+_NOT_A_BILL = re.compile(
+    r"payment|sales|accrec|journal|contra\b|receipt|deposit|transfer|order|quote|estimate|^p[par]$", re.IGNORECASE
+)
+_A_COIN = Decimal("0.01")
+_PART_BILLED = re.compile(r"part\w*[ _](?:billed|invoiced)", re.IGNORECASE)
+_CLOSED = re.compile(r"(?:fully[ _])?(?:billed|invoiced)|closed|completed?|paid", re.IGNORECASE)
+
+
+def is_credit(kind: str) -> bool:
+    return bool(_CREDIT.search(kind))
 
 
 def _vendor(entries: list[Entry]) -> VendorRecord:
@@ -38,6 +52,8 @@ def _order(entries: list[Entry]) -> OrderRecord:
         line = _line(entry, "As ordered")
         if line is None:
             raise RowFault(entry.row, "The line has no price or amount.")
+        entry.check_undiscounted()
+        line = _as_charged(line)
         if (cancelled := entry.number("cancelled")) and line.quantity:
             left = line.quantity - cancelled
             line = line.but(quantity=left, amount=line.amount and line.amount * left / line.quantity)
@@ -46,9 +62,28 @@ def _order(entries: list[Entry]) -> OrderRecord:
         if quantity := entry.number("received"):
             received.append(Line(item=line.item, quantity=quantity))
     fully = any(billed) and all(done >= (line.quantity or 1) for done, line in zip(billed, lines, strict=True))
-    currency = first.currency("unit_price", "line_amount")
-    shipping = first.number("shipping")
-    return OrderRecord(vendor, number, date, currency, tuple(lines), shipping, tuple(received), any(billed), fully)
+    value = total_of(
+        done * (unit_price(line) or line.net or Decimal(0)) for done, line in zip(billed, lines, strict=True)
+    )
+    status = first.text("status")
+    return OrderRecord(
+        vendor=vendor,
+        number=number,
+        date=date,
+        currency=first.currency("unit_price", "line_amount"),
+        lines=tuple(lines),
+        shipping=first.number("shipping"),
+        received=tuple(received),
+        billed=None if not value and _PART_BILLED.search(status) else value,
+        closed=fully or bool(_CLOSED.fullmatch(status)),
+    )
+
+
+def _as_charged(line: Line) -> Line:
+    """A price may be shown before a discount, or with tax in it. Invoices are held to what the line came to."""
+    if line.quantity and line.amount is not None and line.quantity * (line.unit_price or 0) - line.amount > _A_COIN:
+        return line.but(unit_price=min(line.unit_price or Decimal(0), round(line.amount / line.quantity, 6)))
+    return line
 
 
 def _receipt(entries: list[Entry]) -> ReceiptRecord:
@@ -68,19 +103,26 @@ def _bill(entries: list[Entry]) -> BillRecord:
         raise RowFault(first.row, f"Its type is “{kind}”, which is not a bill.")
     vendor, date = first.needed("vendor", name), first.date("date")
     _check_alike(entries, "total", "currency")
+    for entry in entries:
+        entry.check_undiscounted()
     lines = [line for entry in entries if (line := _line(entry, "As billed"))]
     taxes, shipping = _taxes(entries), first.number("shipping")
     if "total" in first.file.headings:
         total = first.needed("total", first.file.spelling.number)
+        # Like the total, the whole bill's tax may be repeated on each of its lines.
+        beyond_lines = abs(total - total_of((*(line.net for line in lines), shipping))) if lines else Decimal(0)
+        if all(_taxes([entry]) == _taxes([first]) for entry in entries):
+            taxes = min(taxes, _taxes([first]), key=lambda one: abs(beyond_lines - abs(total_of(one.values()))))
     elif len(lines) < len(entries):
         raise RowFault(next(one.row for one in entries if not _line(one, "")), "The line has no price or amount.")
     else:
         total = _checked(first, sum(line.net or 0 for line in lines) + sum(taxes.values()) + (shipping or Decimal(0)))
     if total < 0:
         lines = [_reversed(line) for line in lines]
+    is_negated = total > 0 if first.file.bills_are_negative else total < 0
     currency = first.currency("total", "line_amount", "unit_price")
     document = Document(
-        kind=DocumentKind.CREDIT_NOTE if total < 0 or _CREDIT.search(kind) else DocumentKind.INVOICE,
+        kind=DocumentKind.CREDIT_NOTE if is_negated or is_credit(kind) else DocumentKind.INVOICE,
         vendor=vendor,
         tax_id=first.text("tax_id") or None,
         number=first.text("number") or None,
@@ -113,7 +155,7 @@ def _delivery(entries: list[Entry]) -> DeliveryRecord:
     if quantity is not None and quantity <= 0:
         raise entry.fault("quantity", "It must be more than nothing.")
     key = "rejected_percent" if entry.has("rejected_percent") else "rejected_quantity"
-    rejected = entry.number(key)
+    rejected = entry.optional(key, entry.file.spelling.share) if key == "rejected_percent" else entry.number(key)
     if rejected and key == "rejected_quantity":
         rejected = round(min(100 * rejected / entry.needed("quantity", entry.file.spelling.number), Decimal(101)), 2)
     elif rejected and entry.file.shares_as_fractions:

@@ -34,10 +34,14 @@ class Spelling:
         if isinstance(cell, str) and (_PLAIN_NUMBER.fullmatch(cell) or _EXPONENT.fullmatch(cell)):
             cell = Decimal(cell.replace(",", "."))
         if isinstance(cell, str):
-            return parse_amount(cell.removesuffix("%"), decimal_mark=self.decimal_mark)
+            return parse_amount(cell, decimal_mark=self.decimal_mark)
         if not cell.is_finite() or abs(cell) >= LARGEST_AMOUNT:
             raise Refusal(f"“{cell}” is too large to be an amount.")
         return Decimal(f"{cell:f}")
+
+    def share(self, cell: Cell) -> Decimal:
+        """Only here may a figure end in %: anywhere else, a tax rate would pass for an amount."""
+        return self.number(cell.removesuffix("%").strip() if isinstance(cell, str) else cell)
 
     def date(self, cell: Cell) -> dt.date:
         return _date(text_of(cell), self.day_first)

@@ -1,5 +1,6 @@
 """Finding the table in a file and the column of each field, and asking about whatever is unclear."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from bot.parsing.amounts import CURRENCY
 
 SAMPLES = 20
 LONGEST_HEADING = 60
+# In brackets, these make it another figure: "VAT (%)" is no amount of tax, nor "Total (net)" the total.
+_QUALIFIER = re.compile(r"%|\b(?:rate|net|netto|ex|exc|excl|pre|before|due|paid)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,7 @@ def _keys(heading: str) -> set[str]:
     """A heading as it stands, and without a unit: "Total (INR)", "Amount USD", "Terms (days)"."""
     heading = heading[:LONGEST_HEADING]
     bare, _, bracketed = heading.partition("(")
-    is_unit = len(bracketed) <= len("dd/mm/yyyy)")
+    is_unit = len(bracketed) <= len("dd/mm/yyyy)") and not _QUALIFIER.search(bracketed)
     return {heading_key(heading), heading_key(CURRENCY.sub("", bare if is_unit else heading))}
 
 
@@ -173,7 +176,7 @@ def _matches(layout: Layout, wanted: Field, headings: str) -> Iterator[list[int]
 def _fits(wanted: Field, sample: list[Cell]) -> bool:
     """False for a column headed "Tax" that names rates, say, instead of giving amounts."""
     spelling = Spelling(decimal_mark=".", day_first=True)
-    read = {Holds.NUMBER: spelling.number, Holds.DATE: spelling.date}.get(wanted.holds)
+    read = {Holds.NUMBER: spelling.number, Holds.SHARE: spelling.share, Holds.DATE: spelling.date}.get(wanted.holds)
     if read is None or not sample or wanted.key == "total":
         return True
     for cell in sample:

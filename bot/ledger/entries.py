@@ -15,6 +15,8 @@ from bot.ledger.sheets import Cell, text_of
 T = TypeVar("T")
 
 LONGEST_TEXT = 200
+# Among a row's values when any column gives it a discount.
+DISCOUNT = "discount"
 _NOT_IN_FORCE = re.compile(
     r"void|cancel|delete|reject|declin|denied|draft|disput|hold|held|revers|unapproved|not approved|"
     r"(?:awaiting|pending|needs|for|to)[ _](?:approv|review)",
@@ -41,6 +43,11 @@ class Conventions:
     headings: Mapping[str, str]
     rates_in_home: bool = True
     shares_as_fractions: bool = False
+    # The currency that the amounts' heading names, as in "Total (USD)".
+    headed_currency: str | None = None
+    # The amounts come before the discounts that the file gives.
+    before_discount: bool = False
+    bills_are_negative: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,10 @@ class Entry:
 
     def currency(self, *amounts: str) -> str:
         if self.has("currency"):
-            return self.needed("currency", self.currency_code)
+            code = self.needed("currency", self.currency_code)
+            if self.file.headed_currency not in (None, code):
+                raise self.fault("currency", f"It is {code}, but the amounts are headed {self.file.headed_currency}.")
+            return code
         texts = (cell for key in amounts if isinstance(cell := self.values.get(key), str))
         return next(filter(None, (cells.currency_named(text, self.file.home) for text in texts)), self.file.currency)
 
@@ -91,6 +101,11 @@ class Entry:
     def check_in_force(self) -> None:
         if _NOT_IN_FORCE.search(status := self.text("status")):
             raise RowFault(self.row, f"Its status is “{status}”.")
+
+    def check_undiscounted(self) -> None:
+        """Whether a discount is a share or a sum, of a line or the whole, before tax or after, no file says."""
+        if self.file.before_discount and DISCOUNT in self.values:
+            raise RowFault(self.row, "Its amount is before a discount. Give the amount after it, and import it again.")
 
     @property
     def codes(self) -> Codes | None:
@@ -104,6 +119,8 @@ def name(cell: Cell) -> str:
         raise Refusal(f"The text is longer than {LONGEST_TEXT} characters.")
     if re.fullmatch(r"#(?:N/A|[A-Z/0]+[!?])", text):
         raise Refusal(f"The cell holds the spreadsheet error {text}.")
+    if re.fullmatch(r"\d[.,]\d+E\+\d\d", text):
+        raise Refusal(f"A spreadsheet has rounded this to {text}. Format the column as text and enter it again.")
     if not re.search(r"[^\W_]|[$€£¥₹]", text):
         raise Refusal(f"“{text}” has no letter or figure in it.")
     return text

@@ -11,6 +11,7 @@ from bot.domain.keys import folded
 class Holds(Enum):
     TEXT = auto()
     NUMBER = auto()
+    SHARE = auto()
     DATE = auto()
     BANK_ACCOUNT = auto()
 
@@ -100,7 +101,8 @@ _UNIT_PRICE = _number(
 _LINE_AMOUNT = _number(
     "line_amount",
     "Line amount, before tax",
-    "line amount, line total, item total, item amount, amount items, net amount, net, taxable value, taxable amount",
+    "line amount, line total, item total, item amount, amount items, net amount, net, taxable value, taxable amount, "
+    "amount net, total net, amount excl tax, total excl tax, amount excl vat, total excl vat, total ex vat",
 )
 _SHIPPING = _number(
     "shipping", "Shipping", "shipping, freight, shipping charge, shipping amount, delivery fee, carriage"
@@ -222,11 +224,12 @@ FIELDS: dict[Subject, tuple[Field, ...]] = {
             "date",
             required=True,
         ),
-        _number(
+        Field(
             "rejected_percent",
             "Share rejected",
             "rejected percent, percent rejected, share rejected, rejection rate",
             "rejected",
+            Holds.SHARE,
         ),
         _number("rejected_quantity", "Quantity rejected", "quantity rejected, rejected quantity"),
         _number("extra_cost", "Extra cost", "extra cost, additional cost, delay cost"),

@@ -30,6 +30,8 @@ _QUICKBOOKS_HEADINGS = (
 
 def obstacle(bill: Outgoing, format: Format) -> str | None:
     """Why a bill cannot go into a file of this format yet."""
+    if bill.entered and format is not Format.CSV:
+        return "An import showed that the accounting tool has it already. Export it as plain CSV to clear it."
     if format in (Format.XERO, Format.QUICKBOOKS) and not bill.codes.account:
         return "No expense account is set for this vendor, and there is no default."
     if format is Format.QUICKBOOKS and bill.sign < 0:
@@ -37,6 +39,15 @@ def obstacle(bill: Outgoing, format: Format) -> str | None:
     if format is Format.TALLY and bill.at_home is None:
         return f"Vouchers are in the home currency, and there is no rate for {bill.total.currency}."
     return None
+
+
+def merged_under(bill: Outgoing, format: Format) -> tuple[str, ...]:
+    """Rows that agree in this are taken for the lines of one bill, so a file may hold only one such bill."""
+    if format is Format.XERO:
+        return bill.name.casefold(), bill.number.casefold()
+    if format is Format.QUICKBOOKS:
+        return bill.name.casefold(), bill.number[-QUICKBOOKS_NUMBER_LENGTH:].casefold()
+    return (bill.id,)
 
 
 def written(bills: Sequence[Outgoing], format: Format, batch: str) -> bytes:
@@ -95,6 +106,7 @@ def _plain(bills: Sequence[Outgoing], batch: str) -> bytes:
             "Rounding": bill.sign * bill.rounding,
             "Total": bill.sign * bill.total.amount,
             "Balance due as printed": bill.document.balance_due,
+            "Already entered": "Yes" if bill.entered else "No",
             "Approved by": bill.approved_by,
             "Batch": batch,
             "Bill id": bill.id,

@@ -45,6 +45,8 @@ class Outgoing:
     approved_by: str
     # The total in the home currency; None when there is no rate.
     at_home: Money | None
+    # An import showed that someone has already put it into the accounting system.
+    entered: bool = False
 
     @property
     def name(self) -> str:

@@ -36,8 +36,9 @@ class OrderRecord:
     lines: tuple[Line, ...]
     shipping: Decimal | None
     received: tuple[Line, ...]
-    part_billed: bool
-    fully_billed: bool
+    # What is said to be billed already, at the order's prices. None when some is, but the file does not say how much.
+    billed: Decimal | None
+    closed: bool
 
     @property
     def amount(self) -> Money:

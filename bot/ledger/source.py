@@ -11,10 +11,10 @@ from typing import TypeVar
 from bot.domain.base import Refusal
 from bot.domain.importing import BadRow, ImportReport, Question, Subject
 from bot.domain.keys import order_key
-from bot.ledger.building import BUILDERS
+from bot.ledger.building import BUILDERS, is_credit
 from bot.ledger.cells import Spelling, currency_named
 from bot.ledger.columns import Layout, lay_out, table_in
-from bot.ledger.entries import Conventions, Entry, RowFault
+from bot.ledger.entries import DISCOUNT, Conventions, Entry, RowFault
 from bot.ledger.fields import FIELDS, Holds, heading_key
 from bot.ledger.records import Record
 from bot.ledger.sheets import Cell, sheets_of, text_of
@@ -29,6 +29,8 @@ SETTINGS = {
     "decimals": ("point", "comma"),
     "rates": ("in-home", "per-home"),
     "shares": ("percent", "fraction"),
+    "amounts": ("after-discount", "before-discount"),
+    "negatives": ("bills", "credits"),
 }
 # The fields that say which document a row belongs to.
 _IDENTITY = {
@@ -37,6 +39,8 @@ _IDENTITY = {
     Subject.BILLS: ("number", "vendor", "date"),
 }
 _TOTALS = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt)(?: for .*)?:?", re.IGNORECASE)
+_DISCOUNT = re.compile(r"^(?!.*(?:account|date|days|type))(?:.*discount|disc\b|.*rabatt|.*remise)", re.IGNORECASE)
+_FINAL = re.compile(r"total|gesamt|invoice|bill", re.IGNORECASE)
 _SAME_SHAPE = str.maketrans("12345678", "9" * 8)
 
 Values = dict[str, Cell]
@@ -69,6 +73,7 @@ class Source:
             raise Refusal(f"The file has headings but no {subject.plural} under them.")
         self._layout = layout = lay_out(table, subject, answers)
         self._questions += layout.questions
+        self._discounts = _discount_columns(layout)
         self._conventions = self._survey(layout)
         self._note_sums(layout)
         self.report = self.report.but(
@@ -108,6 +113,9 @@ class Source:
             values = {key: cells[place] for key, place in places if place < len(cells) and cells[place] != ""}
             if not values or all(values.get(key) == headings[place] for key, place in places):
                 continue
+            for place in self._discounts:
+                if place < len(cells) and re.search("[1-9]", text_of(cells[place])):
+                    values[DISCOUNT] = headings[place]
             if len(cells) > layout.width or any(cell != "" for cell in cells[len(headings) :]):
                 yield row, row, "It has more cells than there are headings. Put quotes round a text with a separator."
             elif _is_totals(cells, values):
@@ -133,27 +141,36 @@ class Source:
         figures: dict[str, str] = {}
         dates: dict[str, None] = {}
         shares: set[Cell] = set()
+        discounts: dict[Cell, None] = {}
+        negatives = 0
         for row, key, values in self._rows():
             self.last_row = row
             if isinstance(values, str):
                 continue
             if key != row:
                 self._ends[key] = row
+            if DISCOUNT in values:
+                discounts[values.pop(DISCOUNT)] = None
+            negatives += _negative_vote(values)
             for name, cell in values.items():
-                if isinstance(cell, str) and holds[name] is Holds.NUMBER:
-                    figures.setdefault(cell.translate(_SAME_SHAPE), cell)
+                if isinstance(cell, str) and holds[name] in (Holds.NUMBER, Holds.SHARE):
+                    figures.setdefault(cell.translate(_SAME_SHAPE), cell.removesuffix("%"))
                 elif isinstance(cell, str) and holds[name] is Holds.DATE:
                     dates[cell] = None
             if "rejected_percent" in values:
                 shares.add(values["rejected_percent"])
         spelling = Spelling(self._decimal_mark(list(figures.values())), self._day_first(list(dates)))
+        headed = self._headed_currency(layout)
         return Conventions(
             home=self._home,
-            currency=self._currency(layout),
+            currency=headed or self._home,
             spelling=spelling,
             headings={key: layout.heading(key) for key in layout.places if layout.filled(key) or _needed(layout, key)},
             rates_in_home=self._rates_in_home(layout),
             shares_as_fractions=self._shares_as_fractions(shares, spelling),
+            headed_currency=headed,
+            before_discount=self._before_discount(next(iter(discounts), None)),
+            bills_are_negative=self._bills_are_negative(mostly=negatives > 0),
         )
 
     def _decimal_mark(self, figures: list[str]) -> str | None:
@@ -174,24 +191,39 @@ class Source:
             self._ask("dates", f"Which day is “{unclear}”?", *readings)
         return day_first
 
-    def _currency(self, layout: Layout) -> str:
+    def _headed_currency(self, layout: Layout) -> str | None:
         amounts = [key for key in ("total", "line_amount", "unit_price", "extra_cost") if layout.filled(key)]
         # Within a heading in capitals, ALL and TOP are words.
         named = (currency_named(layout.heading(key).rpartition(" ")[2], self._home) for key in amounts)
-        currency = next(filter(None, named), self._home)
-        if amounts and not layout.filled("currency"):
-            self._notes.append(f"No column gives a currency: an amount that names none is taken to be in {currency}.")
+        if layout.filled("currency"):
+            # Beside a currency of their own, only the column that the total is read from matters.
+            return next(named, None)
+        currency = next(filter(None, named), None)
+        if amounts:
+            taken = currency or self._home
+            self._notes.append(f"No column gives a currency: an amount that names none is taken to be in {taken}.")
         return currency
 
     def _note_sums(self, layout: Layout) -> None:
-        if self.subject not in (Subject.BILLS, Subject.ORDERS) or layout.questions:
+        if self.subject is not Subject.BILLS or layout.questions:
             return
-        if self.subject is Subject.BILLS and not layout.filled("total", "tax", "line_tax", "cgst", "sgst", "igst"):
+        if not layout.filled("total", "tax", "line_tax", "cgst", "sgst", "igst"):
             self._notes.append("No column gives a total or a tax: each bill's total is the sum of its lines.")
-        for place in layout.free:
-            heading, sample = layout.table.headings[place], layout.samples[place]
-            if "discount" in heading.casefold() and any(re.search("[1-9]", text_of(cell)) for cell in sample):
-                self._notes.append(f"“{heading}” is not subtracted: check that the amounts are after discount.")
+
+    def _before_discount(self, heading: Cell | None) -> bool:
+        if answer := self._answers.get("amounts"):
+            return answer == "before-discount"
+        if heading:
+            ways = "Yes: read them as they stand", "No: leave out whatever has a discount"
+            self._ask("amounts", f"Have the discounts under “{heading}” been taken off the amounts?", *ways)
+        return False
+
+    def _bills_are_negative(self, *, mostly: bool) -> bool:
+        if answer := self._answers.get("negatives"):
+            return answer == "bills"
+        if mostly and self.subject is Subject.BILLS:
+            self._ask("negatives", "Most amounts are negative. What are those?", "Bills", "Credit notes")
+        return False
 
     def _rates_in_home(self, layout: Layout) -> bool:
         if answer := self._answers.get("rates"):
@@ -215,7 +247,7 @@ class Source:
             if text_of(share).endswith("%"):
                 return False
             with suppress(Refusal):
-                largest = max(largest, spelling.number(share))
+                largest = max(largest, spelling.share(share))
         # A workbook stores 12% as 0.12.
         if 0 < largest <= 1:
             readings = f"{largest}%", f"{(largest * 100).normalize():f}%"
@@ -233,6 +265,23 @@ def _check_answers(subject: Subject, answers: Mapping[str, str]) -> None:
             raise Refusal(f"“{key}” is either {' or '.join(SETTINGS[key])}.", field=key)
         if key not in (*keys, *SETTINGS, "sheet"):
             raise Refusal(f"{subject.plural.capitalize()} have no field “{key}”. They have: {', '.join(keys)}.")
+
+
+def _discount_columns(layout: Layout) -> list[int]:
+    """Those that may still have to come off. A column that is headed as a bill's total has had them taken off."""
+    if layout.subject not in (Subject.BILLS, Subject.ORDERS) or layout.questions:
+        return []
+    if layout.filled("total") and _FINAL.search(layout.heading("total")):
+        return []
+    return [place for place in layout.free if _DISCOUNT.search(layout.table.headings[place])]
+
+
+def _negative_vote(values: Values) -> int:
+    """1 for a negative amount and -1 for any other, unless the row's type has already said that it is a credit."""
+    amount = next((values[key] for key in ("total", "line_amount", "unit_price") if key in values), None)
+    if amount is None or is_credit(text_of(values.get("type", ""))):
+        return 0
+    return 1 if re.search(r"^\D*[-−(]|\d ?-$", text_of(amount)) else -1
 
 
 def _needed(layout: Layout, key: str) -> bool:

@@ -22,6 +22,8 @@ _HELP = {
     "decimals": "the decimal mark, for a figure such as 1.234",
     "rates": "in-home: home currency for one foreign unit; per-home: foreign units for one of the home currency",
     "shares": "whether 0.5 rejected is half a percent or a half",
+    "amounts": "whether the file's discounts have been taken off; if not, whatever has one is left out",
+    "negatives": "what the negative amounts are, in a file that has mostly those",
 }
 
 

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from bot.domain.audit import Event
 from bot.domain.base import Refusal
-from bot.domain.bill import Bill
+from bot.domain.bill import Bill, Status
 from bot.domain.ledger import (
     DEFAULTS,
     Batch,
-    Booked,
     Codes,
     Count,
     Exported,
@@ -26,7 +25,7 @@ from bot.ledger import formats
 from bot.ledger.cutoff import mention
 from bot.ledger.postings import Outgoing, tax_name
 from handlers.desk.imports import require_bookkeeper
-from handlers.desk.parts import acting
+from handlers.desk.parts import SHOW_BILL, acting
 from handlers.desk.vendors import known_vendor
 from storage import ledger
 from storage.database import Database
@@ -92,7 +91,7 @@ async def overturned(tx: Tx, batch: str | None = None) -> tuple[Mention, ...]:
     return tuple(
         mention(bill, export.change(bill))
         for export, bill in await ledger.Exports(tx).touched()
-        if export.booked != Booked.of(bill) and batch in (None, export.batch)
+        if not export.agrees_with(bill) and batch in (None, export.batch)
     )
 
 
@@ -101,8 +100,12 @@ async def put_right(db: Database, books_id: str, bill_id: str, by: Person) -> Bi
     async with acting(db, books_id, by, "mark an overturned export as put right", bill_id) as tx:
         require_bookkeeper(tx.policy, by)
         bill, export = await tx.bills.require(bill_id), await ledger.Exports(tx).get(bill_id)
-        if export is None or export.booked == Booked.of(bill):
+        if export is None or export.agrees_with(bill):
             raise Refusal(f"The accounting system is already taken to agree with {bill.title}.")
+        if bill.status is Status.APPROVED:
+            bill = bill.but(corrected_since_export=False)
+            await tx.bills.put(bill)
+            tx.later(SHOW_BILL, bill.id)
         await ledger.Exports(tx).put(export.agreeing_with(bill))
         text = f"Put {bill.title} right in the accounting system. {export.change(bill)}"
         tx.audit.add(Event.EXPORT, text, by=by, bill=bill)
@@ -142,6 +145,7 @@ def tax_accounts(lines: Sequence[str]) -> dict[str, str]:
 async def _gather(tx: Tx, format: Format, through: dt.date | None) -> tuple[ExportReport, list[tuple[Bill, Outgoing]]]:
     ids = await ledger.unexported(tx, through)
     ready: list[tuple[Bill, Outgoing]] = []
+    taken: set[tuple[str, ...]] = set()
     waiting, seen = [], 0
     while seen < len(ids) and len(ready) < LARGEST_BATCH:
         bills = await tx.bills.many(ids[seen : seen + min(PAGE, LARGEST_BATCH - len(ready))])
@@ -149,7 +153,10 @@ async def _gather(tx: Tx, format: Format, through: dt.date | None) -> tuple[Expo
         for bill, outgoing in zip(bills, await _outgoing(tx, bills, format), strict=True):
             if why := formats.obstacle(outgoing, format):
                 waiting.append(mention(bill, why))
+            elif (key := formats.merged_under(outgoing, format)) in taken:
+                waiting.append(mention(bill, "Another bill in this batch has its number, so it goes in the next."))
             else:
+                taken.add(key)
                 ready.append((bill, outgoing))
     count = Count.of(payable(bill.document) for bill, _ in ready)
     report = ExportReport(
@@ -162,6 +169,7 @@ async def _outgoing(tx: Tx, bills: Sequence[Bill], format: Format) -> list[Outgo
     vendors = {vendor.id: vendor for vendor in await tx.vendors.many({bill.vendor_id or "" for bill in bills})}
     codes = await ledger.CodeBook(tx).in_force(vendors)
     rates: dict[tuple[str, dt.date], Rate | None] = {}
+    entered = await ledger.entered(tx, [bill.id for bill in bills])
     outgoing = []
     for bill in bills:
         document, vendor = bill.document, vendors.get(bill.vendor_id or "")
@@ -183,6 +191,7 @@ async def _outgoing(tx: Tx, bills: Sequence[Bill], format: Format) -> list[Outgo
                 codes=codes[vendor.id],
                 approved_by=approvers or "Countersign (automatic)",
                 at_home=to_home(total, tx.policy.currency or "", rates.get((total.currency, date))),
+                entered=bill.id in entered,
             )
         )
     return outgoing

@@ -1,15 +1,22 @@
 """Importing vendors, orders, receipts, deliveries and rates."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from bot.domain.audit import Event
+from bot.domain.base import Refusal
+from bot.domain.bill import Bill
+from bot.domain.document import DocumentKind
 from bot.domain.keys import name_key, order_key
 from bot.domain.sourcing import Delivery
-from bot.domain.vendor import Order, Receipt, account_key
+from bot.domain.vendor import Order, Profile, Receipt, Vendor, account_key
 from bot.ledger.records import DeliveryRecord, OrderRecord, RateRecord, ReceiptRecord, VendorRecord
+from bot.review.matching import coin
+from bot.review.tally import goods_value
 from handlers.desk.deliveries import record_deliveries
 from handlers.desk.loading import Loader, confirming, stable_id
 from handlers.desk.orders import reconsider_order
+from handlers.desk.vendors import require_within
 from storage import ledger
 from storage.transaction import Tx
 
@@ -27,12 +34,14 @@ class VendorLoader(Loader[VendorRecord]):
                 continue
             if record.tax_id and old.tax_id and account_key(record.tax_id) != account_key(old.tax_id):
                 self.leave_out(row, f"{old.name} is on file with another tax id, {old.tax_id}.")
-            else:
-                taken.append((record, old))
-        recoded = await self.merged_codes(tx, {old.id: one.codes for one, old in taken if one.codes}, overwrite=True)
+                continue
+            try:
+                taken.append((record, old, await self._profile(tx, old, record.profile)))
+            except Refusal as refusal:
+                self.leave_out(row, str(refusal))
+        recoded = await self.merged_codes(tx, {old.id: one.codes for one, old, _ in taken if one.codes}, overwrite=True)
         changed = []
-        for record, old in taken:
-            profile = old.profile.but(**{field: value for field, value in record.profile if value is not None})
+        for record, old, profile in taken:
             new = old.but(tax_id=old.tax_id or record.tax_id, profile=profile)
             if record.bank_account:
                 self.accounts[old.id][record.bank_account] = None
@@ -43,7 +52,19 @@ class VendorLoader(Loader[VendorRecord]):
                     tx.audit.add(Event.VENDOR, text, by=self.run.by, vendor_id=old.id, profile=profile)
         if self.run.writes:
             await tx.vendors.put(*changed)
-        return [record for record, _ in taken if self.is_new(record.vendor)]
+        return [record for record, *_ in taken if self.is_new(record.vendor)]
+
+    async def _profile(self, tx: Tx, vendor: Vendor, stated: Profile) -> Profile:
+        old = vendor.profile
+        profile = old.but(**{field: value for field, value in stated if value is not None})
+        currency = old.currency or tx.policy.currency
+        threshold_stays = old.approval_threshold is not None and stated.approval_threshold is None
+        if stated.currency not in (None, currency) and (old.typical_total or old.typical_shipping or threshold_stays):
+            # The same figures would be read as so much of the other currency.
+            raise Refusal(f"The profile of {vendor.name} gives amounts in {currency}. Change its currency there first.")
+        if profile != old and (limit := self.own_limit(tx)):
+            await require_within(tx, vendor.name, profile, limit)
+        return profile
 
     async def attest(self, tx: Tx, vendor_ids: Sequence[str]) -> None:
         """A list of vendors says nothing of what they bill, so it makes no precedent: it confirms accounts only."""
@@ -62,11 +83,12 @@ class OrderLoader(Loader[OrderRecord]):
         keys = {record.number: order_key(record.number) for _, record in records}
         known = {order_key(order.number): order for order in await tx.orders.many(set(keys.values()))}
         booked = await ledger.receipts_by_order(tx, set(keys.values()))
+        billed = await ledger.booked_on_orders(tx, {keys[one.number] for _, one in records if one.billed != 0})
         taken = []
         for row, record in records:
-            if record.fully_billed and keys[record.number] not in known:
-                # On file, it would be open to be billed all over again.
-                self.leave_out(row, f"Order {record.number} is already billed in full.")
+            key = keys[record.number]
+            if why := _billed_elsewhere(record, billed[key], on_file=key in known):
+                self.leave_out(row, why)
             else:
                 taken.append((row, record))
         ids = await self.vendor_ids(tx, {record.vendor: None for _, record in taken})
@@ -77,10 +99,6 @@ class OrderLoader(Loader[OrderRecord]):
             if old and old.vendor_id != ids[record.vendor]:
                 self.leave_out(row, f"Order {old.number} is on file for another vendor.")
                 continue
-            if record.part_billed and not old:
-                self.remark(
-                    "Partly billed already; import their bills too, or the whole can be billed again", record.number
-                )
             order = Order(
                 number=record.number,
                 vendor_id=ids[record.vendor],
@@ -195,6 +213,18 @@ class RateLoader(Loader[RateRecord]):
         if self.run.writes:
             await tx.rates.put(*rates)
         return added
+
+
+def _billed_elsewhere(record: OrderRecord, bills: Sequence[Bill], *, on_file: bool) -> str | None:
+    """On file without the bills that have used it up, an order would be open to be billed all over again."""
+    if record.closed and not on_file:
+        return f"Order {record.number} is closed, or already billed in full."
+    invoices = [bill.document for bill in bills if bill.document.kind is DocumentKind.INVOICE]
+    known = sum(map(goods_value, invoices), Decimal(0))
+    covered = bool(invoices) if record.billed is None else record.billed - known <= coin(record.currency)
+    if not covered:
+        return f"Order {record.number} is billed in part. Import those bills first, each with its order number."
+    return None
 
 
 def _stated_receipt_id(number: str) -> str:

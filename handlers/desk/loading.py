@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
+from bot.authority import is_admin, require_approver
 from bot.domain.base import new_id
 from bot.domain.importing import BadRow
 from bot.domain.keys import name_key
 from bot.domain.ledger import Codes, VendorCodes
+from bot.domain.money import Money
 from bot.domain.policy import Person
 from bot.domain.vendor import Vendor, account_key, masked
 from bot.domain.words import counted
@@ -53,6 +55,13 @@ class Loader(Generic[R]):
 
     async def attest(self, tx: Tx, vendor_ids: Sequence[str]) -> None:
         """Called once all the records are in, for the vendors in `accounts`."""
+
+    def own_limit(self, tx: Tx) -> Money | None:
+        """A file is no way round the limit of the approver who brings it."""
+        if is_admin(tx.policy, self.run.by) or tx.policy.currency is None:
+            return None
+        limit = require_approver(tx.policy, self.run.by, tx.today).limit
+        return None if limit is None else Money(amount=limit, currency=tx.policy.currency)
 
     @property
     def new_vendors(self) -> int:

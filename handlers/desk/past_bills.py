@@ -28,10 +28,12 @@ class BillLoader(Loader[BillRecord]):
         self._codes: dict[str, tuple[dt.date, Codes]] = {}
 
     async def take(self, tx: Tx, records: Sequence[tuple[int, BillRecord]]) -> list[BillRecord]:
-        dated = []
+        dated, limit = [], self.own_limit(tx)
         for row, record in records:
             if record.date > tx.today:
                 self.leave_out(row, f"It is dated {record.date}, which is not in the past.")
+            elif limit and await _may_exceed(tx, record, limit):
+                self.leave_out(row, f"It may be above your own limit of {limit}. An admin can import it.")
             else:
                 dated.append((row, record))
         ids = await self.vendor_ids(tx, {record.vendor: record.document.tax_id for _, record in dated})
@@ -42,16 +44,18 @@ class BillLoader(Loader[BillRecord]):
                 bills[bill.id] = bill, record
         known = {bill.id: bill for bill in await tx.bills.many(bills)}
         approved = await _approved_here(tx, [bill for bill, _ in bills.values()])
+        entered = await ledger.entered(tx, [own.id for own in approved.values()])
         added, changed = [], []
         for bill, record in bills.values():
             old = known.get(bill.id)
             # A bill that went out in an export comes back in the accounting system's next one.
             if own := approved.get(bill.id):
-                if own.batch is None:
-                    self.remark("Approved here and already in this file, so an export would enter it twice", own.title)
-                self.counts["unchanged"] += 1
+                if self.differs(own.batch is not None or own.id in entered, True):
+                    self.remark("Approved here and already in the accounting tool, so kept from its exports", own.title)
+                    if self.run.writes:
+                        await ledger.mark_entered(tx, own.id)
                 continue
-            bill = _brought_up_to_date(old, bill.document) if old else bill
+            bill = _brought_up_to_date(old, bill.document, attests=self.run.attests) if old else bill
             self._note(ids[record.vendor], record)
             self.counts["attestable"] += bill.status is Status.PAST
             if self.run.attests and bill.status is Status.PAST:
@@ -120,13 +124,21 @@ def _past_bill(record: BillRecord, vendor_id: str) -> Bill:
     )
 
 
-def _brought_up_to_date(old: Bill, stated: Document) -> Bill:
-    """A later file adds to what is known of a bill. Nobody has attested a new total."""
+async def _may_exceed(tx: Tx, record: BillRecord, limit: Money) -> bool:
+    """History says what is usual, and calling an amount usual lets it through."""
+    at_home = record.amount and await tx.rates.in_home(record.amount, tx.today)
+    return at_home is None or at_home.amount > limit.amount
+
+
+def _brought_up_to_date(old: Bill, stated: Document, *, attests: bool) -> Bill:
+    """A later file adds to what is known of a bill. Nobody has attested a new total, or a new split of the old one."""
     if old.verdicts:
         return old
     if stated.gross != old.document.gross:
         return old.but(document=stated, status=Status.PAST)
-    return old.but(document=old.document.but(**{key: value for key, value in stated if not getattr(old.document, key)}))
+    fixed = ("shipping", "taxes") if old.status is Status.APPROVED and not attests else ()
+    blanks = {key: value for key, value in stated if key not in fixed and getattr(old.document, key) in (None, ())}
+    return old.but(document=old.document.but(**blanks))
 
 
 async def _approved_here(tx: Tx, bills: Sequence[Bill]) -> dict[str, Bill]:

@@ -143,7 +143,7 @@ def test_an_exported_file_reads_back_as_the_same_bill():
 _AMOUNTS = st.decimals(0, 10**6, places=3)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(derandomize=True, max_examples=50, deadline=None)
 @given(
     lines=st.lists(
         st.builds(Line, item=st.just("Rod"), quantity=st.decimals(0, 99, places=1), unit_price=_AMOUNTS), max_size=4

@@ -8,13 +8,14 @@ from bot.domain.base import Refusal
 from bot.domain.bill import Origin, Status
 from bot.domain.document import Document, Line
 from bot.domain.importing import Subject
+from bot.domain.ledger import Codes, Format
 from bot.domain.memory import MemoryKind, Voice
 from bot.domain.outcome import Outcome
 from bot.domain.policy import Member, Person, Policy
 from bot.domain.submission import Submission
 from bot.domain.vendor import Receipt
 from handlers.app import open_record
-from handlers.desk import cutoff, imports
+from handlers.desk import cutoff, exports, imports
 from handlers.desk.intake import enter_bill
 from handlers.jobs.inline import InlineQueue
 from handlers.settings import Settings
@@ -182,8 +183,59 @@ async def test_a_bill_approved_here_is_not_history_too_but_one_that_waits_gets_i
     async with books.db.write(books.id) as tx:
         await tx.bills.put((await enter_bill(tx, document, Submission(key="upload"), Origin.FILE)).but(status=status))
     report = await books.imports("bills", attest=True)
-    assert (report.new, report.unchanged) == (new, 4 - new)
-    assert ("would enter it twice: a 001" in report.notes[-1]) is (status is Status.APPROVED)
+    assert (report.new, report.changed) == (new, 4 - new)
+    assert (await books.imports("bills", attest=True)).unchanged == 4
+    tally = await exports.export(books.db, books.id, Format.TALLY, None, ADMIN)
+    assert (tally.batch, ["has it already" in one.remark for one in tally.waiting]) == (None, [True] * (4 - new))
+
+
+async def test_two_bills_under_one_number_do_not_share_a_file_that_would_merge_them(books):
+    await exports.set_codes(books.db, books.id, "", Codes(account="429"), ADMIN)
+    async with books.db.write(books.id) as tx:
+        for year, total in (2025, 300), (2026, 340):
+            document = Document(vendor="Brisa", number="1", date=dt.date(year, 1, 10), currency="USD", total=total)
+            bill = await enter_bill(tx, document, Submission(key=str(year)), Origin.FILE)
+            await tx.bills.put(bill.but(status=Status.APPROVED))
+    batches = [await exports.export(books.db, books.id, Format.XERO, None, ADMIN) for _ in range(2)]
+    assert [str(report.batch.count) for report in batches] == ["1 bill, $300.00", "1 bill, $340.00"]
+
+
+async def test_an_approver_imports_no_history_or_threshold_above_their_own_limit(books):
+    history = "Vendor,No,Date,Total\nAlder,1,2026-01-05,5000\nAlder,2,2026-01-05,5001\nAlder,3,2026-01-05,€9\n"
+    assert [bad.row for bad in (await books.imports("bills", history, by=APPROVER)).bad_rows] == [3, 4]
+    await books.imports("vendors", "Name,Threshold\nAlder,2000\n")
+    (bad,) = (await books.imports("vendors", "Name,Threshold\nAlder,90000\n", by=APPROVER)).bad_rows
+    assert "your own limit" in bad.cause
+    assert (await books.vendor("Alder")).profile.approval_threshold == 2000
+
+
+async def test_a_vendors_currency_does_not_change_what_its_threshold_is_worth(books):
+    await books.imports("vendors", "Name,Threshold\nAlder,2000\n")
+    assert (await books.imports("vendors", "Name,Currency\nAlder,KWD\n")).bad == 1
+    assert (await books.vendor("Alder")).profile.currency is None
+
+
+async def test_shipping_is_added_to_an_attested_bill_only_by_attesting_it(books):
+    await books.imports("bills", attest=True)
+    later = "Vendor,No,Date,Total,Shipping\nAlder Office,A-1,2026-01-05,480,400\n"
+    await books.imports("bills", later, by=APPROVER)
+    assert (await books.bills())[480].document.shipping is None
+    await books.imports("bills", later, attest=True)
+    assert (await books.bills())[480].document.shipping == 400
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("Qty Billed", "4"), ("Status", "Partially Billed")])
+async def test_an_order_that_is_billed_in_part_waits_for_those_bills(books, heading, cell):
+    order = f"PO,Vendor,Date,Item,Qty,Price,{heading}\nPO-7,Alder,2026-03-01,Paper,25,10,{cell}\n"
+    assert "Import those bills first" in (await books.imports("orders", order)).bad_rows[0].cause
+    await books.imports("bills", "Vendor,No,Date,PO,Total,VAT\nAlder,1,2026-03-20,PO-7,48,8\n")
+    assert (await books.imports("orders", order)).new == 1
+
+
+@pytest.mark.parametrize(("status", "new"), [("Billed", 0), ("Closed", 0), ("To Bill", 1), ("Not Billed", 1)])
+async def test_a_closed_order_is_not_opened_to_be_billed_again(books, status, new):
+    order = f"PO,Vendor,Date,Item,Qty,Price,Status\nPO-7,Alder,2026-03-01,Paper,25,10,{status}\n"
+    assert (await books.imports("orders", order)).new == new
 
 
 async def test_rows_that_the_books_contradict_are_named(books):

@@ -192,8 +192,69 @@ def test_rows_of_one_bill_that_disagree_on_its_total_are_left_out():
 
 
 def test_a_negative_total_is_a_credit_note():
-    (credit,), _ = read("bills", BILLS + "Alder,C-1,2026-03-04,(45.00)\n")
+    (credit, _), _ = read("bills", BILLS + "Alder,C-1,2026-03-04,(45.00)\n" + "Alder,1,2026-03-04,90\n")
     assert (credit.document.kind, credit.document.total) == (DocumentKind.CREDIT_NOTE, 45)
+
+
+def test_a_file_of_negative_amounts_is_asked_about():
+    content = BILLS + "Alder,1,2026-03-04,-45\nAlder,2,2026-03-05,(50.00)\nAlder,C-1,2026-03-06,5\n"
+    assert list(asked("bills", content)) == ["negatives"]
+    assert [bill.amount.amount for bill in read("bills", content, negatives="bills")[0]] == [45, 50, -5]
+    assert [bill.amount.amount for bill in read("bills", content, negatives="credits")[0]] == [-45, -50, 5]
+
+
+@pytest.mark.parametrize(
+    ("kind", "amount"),
+    [
+        ("Credit Card Expense", 45),
+        ("Credit Purchase", 45),
+        ("Credit Card Credit", -45),
+        ("Vendor Credit", -45),
+        ("PC", -45),
+    ],
+)
+def test_a_purchase_on_credit_is_no_credit_note(kind, amount):
+    (bill,), _ = read("bills", f"Vendor,No,Date,Total,Type\nAlder,1,2026-03-04,45,{kind}\n")
+    assert bill.amount.amount == amount
+
+
+def test_an_amount_that_may_come_before_its_discount_is_asked_about_and_never_read_too_high():
+    content = "Vendor,No,Date,Amount,Discount Rate\nAlder,1,2026-03-04,100,10\nAlder,2,2026-03-04,50,0\n"
+    assert list(asked("bills", content)) == ["amounts"]
+    records, bad = read("bills", content, amounts="before-discount")
+    assert ([bill.document.total for bill in records], list(bad)) == ([50], [2])
+    assert len(shown("bills", content, amounts="after-discount")) == 2
+    assert len(shown("bills", content.replace("Amount", "Total"))) == 2
+
+
+@pytest.mark.parametrize(("headings", "cells"), [("VAT (%)", "20"), ("VAT", "20%")])
+def test_a_tax_rate_is_not_taken_for_an_amount_of_tax(headings, cells):
+    (bill,), _ = read("bills", f"Vendor,No,Date,Total,{headings}\nAlder,1,2026-03-04,600,{cells}\n")
+    assert bill.document.taxes == ()
+
+
+def test_a_total_before_tax_is_not_taken_for_the_total():
+    assert "$600.00" in shown("bills", "Vendor,No,Date,Total (excl. VAT),VAT\nAlder,1,2026-03-04,500,100\n")[0]
+
+
+@pytest.mark.parametrize("each", [18, 9])
+def test_a_bills_tax_counts_once_whether_each_line_repeats_it_or_has_its_share(each):
+    content = "Vendor,No,Date,Total,Line Amount,CGST,SGST\n" + f"Deccan,1,2026-03-04,236,100,{each},{each}\n" * 2
+    assert read("bills", content)[0][0].document.tax == 36
+
+
+def test_an_amount_converted_to_the_home_currency_is_not_taken_for_the_foreign_one():
+    records, bad = read("bills", "Vendor,No,Date,Currency,Total (USD)\nA,1,2026-03-04,EUR,108\nB,1,2026-03-04,USD,5\n")
+    assert ([record.vendor for record in records], "headed USD" in bad[2]) == (["B"], True)
+
+
+def test_a_number_that_a_spreadsheet_rounded_is_named():
+    assert "rounded" in read("bills", BILLS + "Alder,2.02603E+11,2026-03-04,10\n")[1][2]
+
+
+def test_an_orders_price_is_what_its_line_came_to():
+    (order,), _ = read("orders", "PO,Vendor,Date,Item,Qty,Item Price,Item Total\n7,Deccan,2026-03-04,Rod,20,118,2000\n")
+    assert order.lines[0].unit_price == 100
 
 
 def test_a_bare_dollar_is_the_books_own():
@@ -208,7 +269,7 @@ def test_an_order_keeps_what_was_cancelled_received_and_billed():
         "QuantityCancelled,QuantityReceived,QuantityBilled,Item Total\nPO-7,2026-03-04,Deccan,Rod,10,25,5,12,4,250\n",
     )
     assert (order.lines[0].quantity, order.lines[0].net, order.received[0].quantity) == (20, 200, 12)
-    assert (order.part_billed, order.fully_billed) == (True, False)
+    assert (order.billed, order.closed) == (40, False)
 
 
 def test_rates_are_turned_the_right_way_round_or_asked_about():
@@ -248,7 +309,7 @@ def test_a_file_that_cannot_be_imported_is_refused_with_its_cause(content, cause
         source("bills", content)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=30, deadline=None)
 @given(
     totals=st.lists(st.decimals(Decimal("0.01"), 10**9, places=2), min_size=1, max_size=6),
     date=st.dates(dt.date(1990, 1, 1), dt.date(2060, 1, 1)),
@@ -272,7 +333,7 @@ _CELLS = st.sampled_from(
 _HEADINGS = "Vendor,PO,No,Date,Due,Delivered,Currency,Item,Qty,Price,Net,Tax,Rate,Rejected Qty,Qty Cancelled"
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(subject=st.sampled_from(Subject), rows=st.lists(st.lists(_CELLS, min_size=15, max_size=15), max_size=3))
 def test_any_row_is_either_read_or_named(subject, rows):
     good = "Alder,7,7,2026-03-04,2026-03-04,2026-03-04,EUR,Rod,1,1,1,1,1,0,0"

@@ -125,6 +125,20 @@ async def test_a_bill_overturned_after_export_is_warned_of_until_it_is_put_right
     assert (report.batch, [one.number for one in report.overturned]) == (None, [first.number])
 
 
+async def test_any_correction_after_export_is_warned_of_until_it_is_put_right(office):
+    await office.approved(document := an_invoice())
+    await exports_all(office)
+    bill, meera = await bill_of(office, document), await office.person(office.meera)
+    await corrections.correct(office.desk, office.books, bill.id, bill.version, Field.DUE_DATE, "2031-05-17", meera)
+    async with office.write() as tx:
+        await tx.bills.put((await tx.bills.require(bill.id)).but(status=Status.APPROVED, version=bill.version + 9))
+    assert [one.id for one in (await exports_all(office)).overturned] == [bill.id]
+
+    await exports.put_right(office.desk.db, office.books, bill.id, meera)
+    assert (await exports_all(office)).overturned == ()
+    assert not (await bill_of(office, document)).differs_from_export
+
+
 async def test_a_cut_off_shows_each_bill_as_it_stood_on_that_day(office):
     start = office.today
     await office.submits(first := an_invoice(4800, 0), "Needs review")
