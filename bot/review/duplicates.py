@@ -64,14 +64,16 @@ def check_duplicates(dossier: Dossier, match: Match | None) -> Examination:
     for other in reversed(_standing(namesakes)):
         if other in twins or abs(this.date - other.date) <= _NUMBER_REUSE:
             return _finding(FindingKind.NUMBER_REUSED, "Its number was already used by {}.", this, other)
+    for other in _standing(others) if dossier.lookalike else ():
+        alike = (this.number and other.number and same_number(this.number, other.number)) or other.total == this.total
+        if other.vendor_id != this.vendor_id and alike:
+            return _finding(FindingKind.NUMBER_REUSED, "It may repeat {}, billed under the similar name.", this, other)
     if not result.findings:
         result = _repeated_amount(dossier, this, twins)
     if result.findings:
         return result
     if this.number is None or this.total is None:
         return not_checked("Duplicates", "the number or the total is missing")
-    if dossier.lookalike:
-        return not_checked(f"Duplicates of {dossier.lookalike.name}'s bills", "it may be a separate vendor")
     if namesakes:
         return passed(f"No duplicate; the number was last used by {named(namesakes[-1])}")
     return passed("No duplicate")

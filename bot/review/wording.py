@@ -49,5 +49,6 @@ def listed(things: Sequence[str], most: int = 3) -> str:
 
 def named(bill: PastBill) -> str:
     """For example: SL-04301 of 12 Jan 2026 (₹1,200.00, approved)."""
+    exported = ", but already exported for payment" if bill.batch and bill.status is not Status.APPROVED else ""
     total = f"{bill.total}, " if bill.total else ""
-    return f"{bill.number or 'a bill'} of {day(bill.date)} ({total}{_STATES.get(bill.status, bill.status)})"
+    return f"{bill.number or 'a bill'} of {day(bill.date)} ({total}{_STATES.get(bill.status, bill.status)}{exported})"

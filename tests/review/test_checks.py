@@ -284,6 +284,17 @@ def test_an_original_is_no_duplicate_of_its_own_pending_copy():
     assert kinds(dossier(this, past(500), copy)) == []
 
 
+def test_a_copy_under_a_similar_name_is_shown_and_left_to_a_person():
+    theirs = past(500, number="AO-9000").but(vendor_id="other")
+    case = dossier(bill(total=500), past(500), theirs, lookalike=VENDOR.but(id="other"))
+    assert kinds(case) == ["lookalike", "number_reused"]
+
+
+def test_a_rejected_bill_that_had_been_exported_is_said_to_have_been():
+    exported = past(500, number="AO-9000", status=Status.REJECTED).but(batch="B1")
+    assert "already exported" in only_finding(dossier(bill(total=500), past(450), exported)).text
+
+
 def test_a_check_that_could_not_run_says_so():
     skipped = [check.text for check in examine(dossier(bill(total=500), past(500))).checks if not check.ran]
     assert [text.partition(" not checked")[0] for text in skipped] == ["Order", "Sums", "Bank account"]
