@@ -21,7 +21,7 @@ from blocks.kit import (
     section,
 )
 from blocks.sourcing import Buying, fitted, wording
-from bot.domain.brief import LONGEST_QUESTION, MEMORY_DOWN, Brief, Fact
+from bot.domain.brief import LONGEST_QUESTION, MEMORY_DOWN, Brief, Chart, Fact
 
 
 def brief_message(books_id: str, brief: Brief, *, shared_by: str | None = None) -> Message:
@@ -30,6 +30,10 @@ def brief_message(books_id: str, brief: Brief, *, shared_by: str | None = None) 
     return Message(
         f"Brief on {brief.vendor}", [*blocks, context(f"Shared by {shared_by}.") if shared_by else actions(share)]
     )
+
+
+def chart_message(vendor: str, chart: Chart, picture: str) -> Message:
+    return Message(f"Spend with {vendor}", [context(f"Spend with {clip(vendor, 200)}"), image(picture, chart.title)])
 
 
 def _blocks(brief: Brief, most: int) -> list[Block]:

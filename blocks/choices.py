@@ -6,7 +6,7 @@ from functools import partial
 
 from blocks.forms import checkboxes, date_input, modal, select, text_input
 from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, day, header, plain, rich, section
-from blocks.sourcing import LONGEST_INPUT, Buying, fitted, memory_lines, name_questions, typable, wording
+from blocks.sourcing import HELD_LOWER, LONGEST_INPUT, Buying, fitted, memory_lines, name_questions, typable, wording
 from bot.domain.sourcing import Appraisal, Choice, Comparison, Need, Priority, Quote, QuoteLine
 from bot.domain.words import counted, exchange, figure, price, total
 
@@ -56,6 +56,8 @@ def _decision(choice: Choice) -> list[Block]:
         bold(f"{pick.name} picked {clip(pick.offer.vendor, 80)}"),
         f' at {price(pick.offer.unit_price, pick.offer.currency)} on {day(pick.date)}: "{clip(pick.reason, 400)}"\n',
     ]
+    if pick.held_lower:
+        said.append(f"{HELD_LOWER}\n")
     if delivery is None:
         return [rich(*said, f"I will ask what happened after {day(choice.need.needed_by)}.")]
     facts = [f"{counted(delivery.days_late, 'day')} late" if delivery.days_late else "on time"]

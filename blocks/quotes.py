@@ -22,7 +22,17 @@ from blocks.kit import (
     section,
     some,
 )
-from blocks.sourcing import LONGEST_INPUT, MOST_LISTED, Buying, fitted, memory_lines, name_questions, typable, wording
+from blocks.sourcing import (
+    HELD_LOWER,
+    LONGEST_INPUT,
+    MOST_LISTED,
+    Buying,
+    fitted,
+    memory_lines,
+    name_questions,
+    typable,
+    wording,
+)
 from bot.domain.document import Document
 from bot.domain.sourcing import NO_CURRENCY, Basis, Counter, Plan, Quote
 from bot.domain.words import counted, exchange, figure, price, total
@@ -213,7 +223,7 @@ def _outcome(quote: Quote) -> Block:
     if quote.binding:
         said.append("Their invoice will be checked against these prices.")
     elif first.won:
-        said.append("⚠ A lower price was agreed before. Invoices are held to that until an approver records this one.")
+        said.append(HELD_LOWER)
     by = f" by {quote.recorded_by.name}" if quote.recorded_by else ""
     return rich(bold(f"Recorded{by} on {day(first.date)}\n"), "\n".join(said))
 

@@ -12,6 +12,7 @@ from bot.domain.sourcing import Namesake, Wording
 LONGEST_INPUT = 3000
 # Slack refuses a message whose blocks run much beyond 10,000 characters. The rest is room for its buttons.
 LONGEST_BODY = 8500
+HELD_LOWER = "⚠ A lower price or fee was agreed before. Invoices are held to that until an approver records this one."
 MOST_LISTED = 5
 
 

@@ -1,6 +1,7 @@
 """What the books know of one vendor, told for a manager."""
 
 import datetime as dt
+from collections.abc import Mapping
 from decimal import Decimal
 
 from bot.domain.base import Value
@@ -44,6 +45,8 @@ class VendorFile(Value):
     rule_memories: tuple[Memory, ...] = ()
     notes: tuple[Memory, ...] = ()
     deliveries: tuple[Delivery, ...] = ()
+    # How near in meaning the excuses for those deliveries are.
+    cosines: Mapping[tuple[str, str], float] = {}
     deals: tuple[Deal, ...] = ()
 
 

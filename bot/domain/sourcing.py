@@ -310,6 +310,8 @@ class Pick(Value):
     by: str
     name: str
     date: dt.date
+    # Invoices are still held to a lower price that someone else agreed, since the picker may not raise it.
+    held_lower: bool = False
 
 
 class Report(Value):

@@ -12,14 +12,21 @@ WEIGHTS = "onnx/model_quantized.onnx"
 FILES = (WEIGHTS, "config.json", "special_tokens_map.json", "tokenizer.json", "tokenizer_config.json")
 
 
-def fetch_model() -> Path:
-    """The model's folder in the user's Hugging Face cache. Once it is there, the network is not touched."""
+def cached_model() -> Path | None:
+    """The model's folder in the user's Hugging Face cache, if it is there."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
     cached = [path for name in FILES if isinstance(path := try_to_load_from_cache(MODEL_ID, name), str)]
-    if len(cached) == len(FILES):
-        return Path(cached[-1]).parent
+    return Path(cached[-1]).parent if len(cached) == len(FILES) else None
+
+
+def fetch_model() -> Path:
+    """Once the model is in the cache, the network is not touched."""
+    if folder := cached_model():
+        return folder
+    from huggingface_hub import hf_hub_download
+
     print(f"Downloading the embedding model {MODEL_ID} (24 MB, once).", file=sys.stderr, flush=True)
     try:
         paths = [hf_hub_download(MODEL_ID, name, token=False) for name in FILES]

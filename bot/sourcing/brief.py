@@ -14,8 +14,8 @@ from bot.domain.money import Money, to_home
 from bot.domain.words import counted, day, figure, total
 from bot.review.wording import clipped
 from bot.sourcing import episodes, rule_history
-from bot.sourcing.excuses import repeated_excuses
-from bot.sourcing.true_cost import excuses_given, pattern_of, record
+from bot.sourcing.excuses import excuses_given, repeated_excuses
+from bot.sourcing.true_cost import pattern_of, record
 
 MONTHS = 12
 FACTS_SHOWN = 5
@@ -184,7 +184,7 @@ def _deliveries(file: VendorFile) -> list[Fact]:
     if not file.deliveries:
         return []
     facts = [Fact(text=pattern_of(file.deliveries, file.today))]
-    facts += [Fact(text=excuse.words) for excuse in repeated_excuses(excuses_given(file.deliveries))[:1]]
+    facts += [Fact(text=excuse.words) for excuse in repeated_excuses(excuses_given(file.deliveries), file.cosines)[:1]]
     latest = sorted(file.deliveries, key=lambda delivery: (delivery.due, delivery.id), reverse=True)
     return facts + [remembered(episodes.of_delivery(d, "", file.home_currency)) for d in latest[: FACTS_SHOWN - 2]]
 

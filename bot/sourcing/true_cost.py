@@ -3,7 +3,7 @@
 import calendar
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from statistics import fmean
 
@@ -12,7 +12,7 @@ from bot.domain.memory import Memory
 from bot.domain.money import Money, to_home
 from bot.domain.sourcing import Appraisal, Comparison, Delivery, Need, Offer, Risk
 from bot.domain.words import counted, figure, total
-from bot.sourcing.excuses import blames_the_season, repeated_excuses
+from bot.sourcing.excuses import Cosines, blames_the_season, excuses_given, repeated_excuses
 from bot.sourcing.forecast import Forecast, Sample, forecast
 
 EPISODES_SHOWN = 4
@@ -28,6 +28,8 @@ class Experience:
 
     deliveries: Sequence[Delivery] = ()
     recalled: Sequence[Memory] = ()
+    # How near in meaning its excuses are.
+    cosines: Cosines = field(default_factory=dict)
 
 
 def cost_of(offer: Offer, need: Need) -> Decimal:
@@ -101,7 +103,7 @@ def _appraise(
         reject_cost=_coins(goods * Decimal(str(rejected)) / 100, need),
         risk=risk if deliveries or risk is Risk.HIGH else Risk.UNKNOWN,
         grounds=grounds,
-        excuses=repeated_excuses(excuses_given(deliveries)) if experience.recalled else (),
+        excuses=repeated_excuses(excuses_given(deliveries), experience.cosines) if experience.recalled else (),
         memories=_most_telling(experience.recalled, need.needed_by),
     )
 
@@ -113,10 +115,6 @@ def _averages(deliveries: Sequence[Delivery]) -> tuple[float, float]:
 
 def _rejects(deliveries: Sequence[Delivery]) -> list[Sample]:
     return [(d.due, float(d.rejected_percent)) for d in deliveries if d.rejected_percent is not None]
-
-
-def excuses_given(deliveries: Sequence[Delivery]) -> list[str]:
-    return [d.reason for d in deliveries if d.reason and (d.days_late or d.rejected_percent)]
 
 
 def _expected(deliveries: Sequence[Delivery], need: Need, family: frozenset[str]) -> tuple[float, float, str]:

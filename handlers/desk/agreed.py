@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.domain.base import Refusal
 from bot.domain.policy import Person
 from bot.domain.vendor import AgreedPrice
-from bot.sourcing.products import may_be_one
+from bot.sourcing.products import may_be_one, product_named
 from handlers.desk.bills import reconsider_waiting
 from storage.transaction import Tx
 
@@ -27,11 +27,19 @@ async def agree(tx: Tx, prices: Sequence[AgreedPrice], by: Person) -> bool:
 
 
 def _latest(standing: Sequence[AgreedPrice], new: AgreedPrice) -> list[AgreedPrice]:
-    return sorted((old for old in standing if may_be_one(old.item, new.item)), key=lambda old: (old.date, old.id))[-1:]
+    """The item's own latest price or, if it has none, the latest under each name that may be the same item."""
+    alike = sorted((old for old in standing if may_be_one(old.item, new.item)), key=lambda old: (old.date, old.id))
+    latest = {product_named(old.item).id: old for old in alike}
+    own = latest.get(product_named(new.item).id)
+    return [own] if own else list(latest.values())
 
 
 def _raises(new: AgreedPrice, old: AgreedPrice) -> bool:
-    return new.unit_price.currency != old.unit_price.currency or new.unit_price.amount > old.unit_price.amount
+    return (
+        new.unit_price.currency != old.unit_price.currency
+        or new.unit_price.amount > old.unit_price.amount
+        or (old.delivery_fee is not None and (new.delivery_fee or 0) > old.delivery_fee)
+    )
 
 
 async def withdraw(tx: Tx, ids: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """A vendor's brief: facts from the record, notes from memory, and a model's narrative if there is one."""
 
+import asyncio
 import datetime as dt
 from collections.abc import Sequence
 
@@ -10,7 +11,9 @@ from bot.domain.brief import LONGEST_QUESTION, Brief, Fact, VendorFile
 from bot.domain.memory import Memory, MemoryKind
 from bot.domain.policy import Person
 from bot.domain.vendor import Vendor
+from bot.memory.meaning import cosines
 from bot.sourcing.brief import FACTS_SHOWN, brief, remembered
+from bot.sourcing.excuses import to_compare
 from handlers.desk.choices import DELIVERIES_WEIGHED, open_quotes
 from handlers.desk.experience import Search, in_words, recall
 from handlers.desk.parts import Desk
@@ -73,7 +76,8 @@ async def share(desk: Desk, books_id: str, brief_id: str, channel: str, by: Pers
         brief = await Briefs(tx).get(brief_id)
         if brief is None:
             raise Refusal("That brief is too old to share. Ask for it again.")
-        tx.audit.add(Event.SOURCING, f"Shared the brief on {brief.vendor}", by=by, channel=channel)
+        if await tx.first_time(f"share {brief.id} {channel}"):
+            tx.audit.add(Event.SOURCING, f"Shared the brief on {brief.vendor}", by=by, channel=channel)
         tx.later(SHOW_BRIEF, brief.id, channel, by.name)
 
 
@@ -88,11 +92,10 @@ async def vendor_brief(desk: Desk, books_id: str, vendor_id: str, question: str 
         Search("what to watch for, what was agreed and what has changed", vendor_id, _SAID_BY_PEOPLE),
         Search(question or "what went wrong, and what was learned", vendor_id, _EXPERIENCE, limit=2 * ANSWERS),
     ]
-    hits = await recall(desk, books_id, searches)
+    hits, file = await asyncio.gather(recall(desk, books_id, searches), _on_record(desk, books_id, vendor_id))
     notes, answers = hits or ([], [])
-    async with desk.db.read(books_id) as tx:
-        file = await _file(tx, vendor_id, notes)
-    facts = brief(file)
+    # Recall finds the notes that matter, however old. The record adds the latest, so that news is never missed.
+    facts = brief(file.but(notes=tuple({note.id: note for note in (*notes, *file.notes) if note.note}.values())))
     told = [f"The vendor is {facts.vendor}.", *facts.headlines, *(f.text for s in facts.sections for f in s.facts[:3])]
     return facts.but(
         question=question,
@@ -113,12 +116,16 @@ def _answers(recalled: Sequence[Memory]) -> tuple[Fact, ...]:
     return tuple(remembered(memory) for memory in sorted(best, key=lambda memory: memory.date, reverse=True))
 
 
-async def _file(tx: Tx, vendor_id: str, recalled: Sequence[Memory]) -> VendorFile:
+async def _on_record(desk: Desk, books_id: str, vendor_id: str) -> VendorFile:
+    async with desk.db.read(books_id) as tx:
+        file = await _file(tx, vendor_id)
+    return file.but(cosines=await cosines(to_compare(file.deliveries)))
+
+
+async def _file(tx: Tx, vendor_id: str) -> VendorFile:
     bills, rules = VendorBills(tx, vendor_id), await tx.rules.of_vendor(vendor_id)
     spend = await bills.spend()
-    # Recall finds the notes that matter, however old. The record adds the latest, so that news is never missed.
     latest = [memory for kind in _SAID_BY_PEOPLE for memory in await tx.memories.latest(vendor_id, kind, 2)]
-    notes = {note.id: note for note in (*recalled, *latest, *await tx.memories.open_notes(vendor_id)) if note.note}
     sources = [id for rule in rules for id in (*rule.sources[:1], rule.questioned_by) if id]
     endings = await words_on(tx, vendor_id, {rule.ended for rule in rules if rule.ended})
     return VendorFile(
@@ -137,7 +144,7 @@ async def _file(tx: Tx, vendor_id: str, recalled: Sequence[Memory]) -> VendorFil
         awaited=[c for c in await Choices(tx).awaited() if c.pick and c.pick.offer.vendor_id == vendor_id],
         rules=rules,
         rule_memories=(*await tx.memories.many(sources), *endings),
-        notes=notes.values(),
+        notes=(*latest, *await tx.memories.open_notes(vendor_id)),
         deliveries=await Deliveries(tx).latest(vendor_id, DELIVERIES_WEIGHED),
         deals=await Deals(tx).of_vendor(vendor_id),
     )

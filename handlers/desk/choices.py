@@ -14,7 +14,9 @@ from bot.domain.sourcing import Choice, Comparison, Delivery, Need, Offer, Pick,
 from bot.domain.submission import Submission
 from bot.domain.vendor import AgreedPrice
 from bot.domain.words import day
+from bot.memory.meaning import cosines
 from bot.sourcing import episodes
+from bot.sourcing.excuses import to_compare
 from bot.sourcing.products import may_be_one, product_named
 from bot.sourcing.true_cost import Experience, compare, cost_of
 from handlers.desk.agreed import agree, require_author, withdraw
@@ -144,7 +146,7 @@ async def _comparison(desk: Desk, books_id: str, need: Need) -> Comparison:
         desk, books_id, [Search(query, id, [MemoryKind.DELIVERY], limit=EPISODES_RECALLED) for id in ids]
     )
     experience = {
-        offer.vendor_id: Experience(deliveries, hits[index] if hits else ())
+        offer.vendor_id: Experience(deliveries, hits[index] if hits else (), await cosines(to_compare(deliveries)))
         for index, (offer, deliveries) in enumerate(zip(need.offers, records, strict=True))
     }
     return compare(need, experience, family).but(memory_reachable=hits is not None, namesakes=questions)
@@ -187,11 +189,10 @@ async def pick(desk: Desk, books_id: str, choice_id: str, shown: int, vendor_id:
             raise Refusal("Say why, so that the next buyer knows.", field="reason")
         offer = offer.but(vendor_id=(await identify(tx, offer.vendor)).id)
         picked = Pick(offer=offer, reason=reason.strip(), by=by.id, name=by.name, date=tx.today)
-        await _advance(tx, choice, pick=picked)
-        await remember(tx, episodes.of_pick(choice, picked))
         await withdraw(tx, [choice.id])
-        if not await _settled_since(tx, offer, need):
-            await agree(tx, [_agreed(choice, picked)], by)
+        held_lower = not await _settled_since(tx, offer, need) and not await agree(tx, [_agreed(choice, picked)], by)
+        await _advance(tx, choice, pick=picked.but(held_lower=held_lower))
+        await remember(tx, episodes.of_pick(choice, picked))
         text = f"Picked {offer.vendor} for {need.item}"
         tx.audit.add(Event.SOURCING, text, by=by, choice_id=choice.id, offer=offer, reason=picked.reason)
 
@@ -199,8 +200,8 @@ async def pick(desk: Desk, books_id: str, choice_id: str, shown: int, vendor_id:
 async def _settled_since(tx: Tx, offer: Offer, need: Need) -> bool:
     """A deal struck after the offers were compared outranks the price that was compared."""
     deals = await Deals(tx).of_vendor(offer.vendor_id)
-    item = offer.item or need.item
-    return any(deal.won and deal.date >= need.date and may_be_one(deal.item, item) for deal in deals)
+    names = {product.id for product in await Products(tx).family_of(product_named(offer.item or need.item).id)}
+    return any(deal.won and deal.date >= need.date and deal.product_id in names for deal in deals)
 
 
 def _agreed(choice: Choice, picked: Pick) -> AgreedPrice:

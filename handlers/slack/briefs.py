@@ -6,12 +6,12 @@ from functools import partial
 
 from slack_sdk.errors import SlackApiError
 
-from blocks.briefs import brief_message, picker
+from blocks.briefs import brief_message, chart_message, picker
 from blocks.kit import Message
 from blocks.sourcing import Buying
 from bot.authority import require_insider
 from bot.domain.base import Refusal
-from bot.domain.brief import LONGEST_QUESTION, Brief
+from bot.domain.brief import LONGEST_QUESTION
 from bot.domain.masking import mask_accounts
 from handlers import charts
 from handlers.desk import briefs
@@ -28,13 +28,16 @@ log = logging.getLogger(__name__)
 
 # Takes a vendor's id, the question, and who asked in which channel.
 TELL_BRIEF = Job("tell_brief")
+# Takes a brief's id, and who asked in which channel.
+TELL_CHART = Job("tell_chart")
 # Slack may not be ready to show a picture that it has just been sent.
-PICTURE_WAITS = (0.3, 0.7, 1.5, 0)
+PICTURE_WAITS = (0, 0.3, 0.7, 1.5)
 
 
 def register(hub: Hub) -> None:
     desk = hub.desk
     hub.jobs.job(TELL_BRIEF, partial(_tell_brief, hub))
+    hub.jobs.job(TELL_CHART, partial(_tell_chart, hub))
     hub.jobs.job(SHOW_BRIEF, partial(_show_shared, hub))
     hub.jobs.chore(3600, partial(briefs.drop_old_briefs, desk))
     hub.jobs.chore(20, lambda _books_id: charts.warm())
@@ -87,29 +90,37 @@ async def _prepare(hub: Hub, ask: Ask, vendor_id: str, question: str) -> None:
 
 async def _tell_brief(hub: Hub, books_id: str, vendor_id: str, question: str, user_id: str, channel: str) -> None:
     brief = await briefs.vendor_brief(hub.desk, books_id, vendor_id, question)
-    brief = brief.but(picture=await _picture(hub, brief))
     async with hub.desk.db.write(books_id) as tx:
         await Briefs(tx).put(brief)
-    for wait in PICTURE_WAITS if brief.picture else ():
+    await hub.tell(user_id, brief_message(books_id, brief), channel)
+    if brief.chart:
+        # A private message cannot be updated, so the chart follows it rather than hold it up.
+        async with hub.desk.db.write(books_id) as tx:
+            tx.later(TELL_CHART, brief.id, user_id, channel)
+
+
+async def _tell_chart(hub: Hub, books_id: str, brief_id: str, user_id: str, channel: str) -> None:
+    async with hub.desk.db.read(books_id) as tx:
+        brief = await Briefs(tx).get(brief_id)
+    if brief is None or brief.chart is None:
+        return
+    try:
+        picture = await hub.poster.upload("spend.png", await charts.spend_chart(brief.chart))
+    except SlackApiError as error:
+        # A workspace may forbid uploads; the brief is no less true without its chart.
+        log.warning("Slack did not take a brief's chart: %s", error.response["error"])
+        return
+    for wait in PICTURE_WAITS:
+        await asyncio.sleep(wait)
         try:
-            await hub.tell(user_id, brief_message(books_id, brief), channel)
-            return
+            await hub.tell(user_id, chart_message(brief.vendor, brief.chart, picture), channel)
         except SlackApiError as error:
             if error.response["error"] != "invalid_blocks":
                 raise
-        await asyncio.sleep(wait)
-    await hub.tell(user_id, brief_message(books_id, brief.but(picture=None)), channel)
-
-
-async def _picture(hub: Hub, brief: Brief) -> str | None:
-    """A workspace may forbid uploads; the brief is no less true without its chart."""
-    if brief.chart is None:
-        return None
-    try:
-        return await hub.poster.upload("spend.png", await charts.spend_chart(brief.chart))
-    except SlackApiError as error:
-        log.warning("Slack did not take a brief's chart: %s", error.response["error"])
-        return None
+        else:
+            async with hub.desk.db.write(books_id) as tx:
+                await Briefs(tx).put(brief.but(picture=picture))
+            return
 
 
 async def _show_shared(hub: Hub, books_id: str, brief_id: str, *sharing: str) -> None:

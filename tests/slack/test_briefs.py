@@ -3,10 +3,13 @@ from decimal import Decimal
 from bot.domain.document import Line
 from bot.domain.vendor import Order, Receipt
 from bot.domain.words import day
+from handlers.desk.briefs import share
+from handlers.desk.deliveries import record_deliveries
 from handlers.desk.orders import enter_order, enter_receipt
+from storage.sourcing import Briefs
 from tests.office import VENDOR, an_invoice
-from tests.sourcing.builders import a_deal
-from tests.sourcing.stories import a_paper, answers, past_deals, past_steel, posted
+from tests.sourcing.builders import a_deal, a_delivery
+from tests.sourcing.stories import a_paper, answers, compared, past_deals, past_steel, posted
 
 DECCAN = "Deccan Office Supplies"
 
@@ -37,7 +40,7 @@ async def test_a_brief_tells_how_a_rule_changed_and_who_said_so(office):
     assert await answers(office.meera, "Overturn", second, correction) == {}
     await second.shows("On hold")
 
-    brief = await briefed(office, "deccan do we still allow price rises?", DECCAN)
+    brief = await briefed(office, "deccan do we still allow price rises?", DECCAN, "Open:")
     assert brief.text.splitlines()[1:4] == [
         "₹20,300.00 on 1 bill in the last 12 months.",
         "Open: 1 bill for ₹22,330.00.",
@@ -46,9 +49,12 @@ async def test_a_brief_tells_how_a_rule_changed_and_who_said_so(office):
     history = brief.text.partition("How the rules changed")[2].partition("Reviewers' notes")[0]
     assert "Meera suspended the rule" in history and "The new contract fixes prices." in history
     assert "Their contract allows up to 2% on price." in history
-    assert {first.upload.permalink, second.upload.permalink} <= set(brief.links) and len(brief.images) == 1
+    assert {first.upload.permalink, second.upload.permalink} <= set(brief.links)
+    assert not brief.images and len((await office.omar.is_told(f"Spend with {DECCAN}")).images) == 1
 
     shared = await posted(office, office.omar.clicks("Share in channel", on=brief), "Shared by Omar", "nothing since")
+    await office.omar.clicks("Share in channel", on=brief)
+    await office.slack.until(lambda: shared.images)
     await office.slack.user("Gita", guest=True).joins(office.channel)
     await shared.shows("hidden")
     assert DECCAN not in shared.text
@@ -80,7 +86,7 @@ async def test_a_brief_comes_without_its_chart_or_its_memories_if_it_must(office
     office.slack.faults.errors["files.getUploadURLExternal"] = "file_uploads_disabled"
     async with office.memory_down():
         brief = await briefed(office, VENDOR, "₹74,000.00 on 1 bill", "Memory cannot be reached")
-    assert brief.images == []
+    assert not any(message.images for message in (brief, *office.omar.private))
 
 
 async def test_groq_answers_the_question_from_this_vendors_memories_alone(office, groq):
@@ -90,3 +96,23 @@ async def test_groq_answers_the_question_from_this_vendors_memories_alone(office
     brief = await briefed(office, "SteelCore can we rely on them?", "Avoid them in the rains.", "Worded by Groq")
     assert "ninety" not in brief.text
     assert groq.material["question"] == "can we rely on them?" and "MetalWorks" not in str(groq.material)
+
+
+async def test_a_brief_shared_twice_is_logged_once(office):
+    await past_steel(office)
+    await briefed(office, "SteelCore", "monsoon")
+    async with office.read() as tx:
+        (brief,), before = await Briefs(tx).where(), tx.audit.length
+    for _ in range(2):
+        await share(office.desk, office.books, brief.id, office.channel.id, await office.person(office.omar))
+    async with office.read() as tx:
+        assert tx.audit.length == before + 1
+
+
+async def test_excuses_outside_the_word_list_are_grouped_in_a_brief_and_a_comparison(office):
+    reasons = {"2025-03-10": "our software was down", "2025-09-10": "computer system outage"}
+    late = [a_delivery("SteelCore", due, 9, 0).but(reason=reason) for due, reason in reasons.items()]
+    async with office.write() as tx:
+        await record_deliveries(tx, late, "Omar")
+    await briefed(office, "SteelCore", "The same excuse 2 times")
+    await compared(office, "The same excuse 2 times")

@@ -2,6 +2,7 @@ import datetime as dt
 
 import pytest
 
+from tests.sourcing.builders import a_deal
 from tests.sourcing.stories import (
     WON,
     a_paper,
@@ -9,6 +10,7 @@ from tests.sourcing.stories import (
     an_order,
     answers,
     compared,
+    past_deals,
     past_steel,
     posted,
     typed_quote,
@@ -128,3 +130,19 @@ async def test_a_negotiated_price_outranks_the_price_that_was_picked_whichever_c
     assert await agreed_prices(office) == [178]
     assert await answers(office.omar, "Change pick", card, {"Why": "Cheaper still."}) == {}
     assert await agreed_prices(office) == [178]
+
+
+async def test_a_deal_on_another_product_does_not_stand_in_for_the_picked_price(office):
+    card = await compared(office, "Recommend SteelCore")
+    await past_deals(office, a_deal("SteelCore", item="Steel rods coating").but(date=office.today))
+    assert await answers(office.omar, "Pick a supplier", card, {"Why": "Cheaper."}) == {}
+    assert await agreed_prices(office) == [48]
+
+
+async def test_a_pick_that_may_not_raise_the_agreed_price_says_so(office):
+    first = await compared(office, "Recommend SteelCore")
+    assert await answers(office.meera, "Pick a supplier", first, {"Why": "Cheaper."}) == {}
+    second = await compared(office, "Recommend SteelCore", Offers="SteelCore: 50")
+    assert await answers(office.priya, "Pick a supplier", second, {"Why": "As before."}) == {}
+    await second.shows("until an approver records this one")
+    assert await agreed_prices(office) == [48]

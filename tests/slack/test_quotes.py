@@ -1,6 +1,11 @@
+from bot.domain.base import new_id
 from bot.domain.document import Line
+from bot.domain.money import Money
+from bot.domain.vendor import AgreedPrice
 from handlers.demo.papers import invoice_pdf
+from handlers.desk.agreed import agree
 from handlers.desk.remembering import send_all, start_rebuild
+from handlers.desk.vendors import identify
 from tests.scripted_groq import Failure
 from tests.sourcing.builders import a_deal
 from tests.sourcing.stories import TECHCORE, WON, a_paper, agreed_prices, answers, past_deals, posted, typed_quote
@@ -153,3 +158,18 @@ async def test_the_form_takes_a_file_or_typed_fields_but_not_neither(office):
     submitted = (await office.priya.form()).submit({"The quote, as a file": {"quote.pdf": invoice_pdf(a_paper())}})
     anchor = await posted(office, submitted, "Priya submitted quote.pdf")
     await anchor.answer(f"Quote · {TECHCORE}")
+
+
+async def test_a_dearer_namesake_or_a_higher_fee_is_no_way_round_an_agreed_price(office):
+    async def binds(who, item, price, fee=0):
+        person, money = await office.person(who), Money(amount=price, currency="INR")
+        async with office.write() as tx:
+            terms = {"item": item, "unit_price": money, "delivery_fee": fee, "date": tx.today, "entered_by": person.id}
+            return await agree(
+                tx, [AgreedPrice(id=new_id(), vendor_id=(await identify(tx, TECHCORE)).id, **terms)], person
+            )
+
+    assert await binds(office.meera, "Motor oil", 100) and await binds(office.meera, "Motor", 5000)
+    assert not await binds(office.priya, "Motor oil", 400)
+    assert not await binds(office.priya, "Motor oil", 100, fee=40_000)
+    assert await binds(office.priya, "Motor", 4900)
