@@ -106,17 +106,17 @@ def _bill(entries: list[Entry]) -> BillRecord:
     for entry in entries:
         entry.check_undiscounted()
     lines = [line for entry in entries if (line := _line(entry, "As billed"))]
-    taxes, shipping = _taxes(entries), first.number("shipping")
+    taxes, shipping, rounding = _taxes(entries), first.number("shipping"), first.number("rounding")
     if "total" in first.file.headings:
         total = first.needed("total", first.file.spelling.number)
         # Like the total, the whole bill's tax may be repeated on each of its lines.
-        beyond_lines = abs(total - total_of((*(line.net for line in lines), shipping))) if lines else Decimal(0)
-        if all(_taxes([entry]) == _taxes([first]) for entry in entries):
+        if entries[1:] and all(_taxes([entry]) == _taxes([first]) for entry in entries):
+            beyond_lines = abs(total - total_of((*(line.net for line in lines), shipping))) if lines else Decimal(0)
             taxes = min(taxes, _taxes([first]), key=lambda one: abs(beyond_lines - abs(total_of(one.values()))))
     elif len(lines) < len(entries):
         raise RowFault(next(one.row for one in entries if not _line(one, "")), "The line has no price or amount.")
     else:
-        total = _checked(first, sum(line.net or 0 for line in lines) + sum(taxes.values()) + (shipping or Decimal(0)))
+        total = _checked(first, total_of((*(line.net for line in lines), *taxes.values(), shipping, rounding)))
     if total < 0:
         lines = [_reversed(line) for line in lines]
     is_negated = total > 0 if first.file.bills_are_negative else total < 0
@@ -134,6 +134,7 @@ def _bill(entries: list[Entry]) -> BillRecord:
         lines=tuple(lines),
         shipping=shipping and abs(shipping),
         taxes=tuple(Tax(name=tax, amount=abs(_checked(first, amount))) for tax, amount in taxes.items()),
+        rounding=rounding and (-rounding if total < 0 else rounding),
         total=Money(amount=abs(total), currency=currency).rounded().amount,
         bank_account=first.optional("bank_account", cells.bank_account),
     )
@@ -146,7 +147,9 @@ def _taxes(entries: list[Entry]) -> dict[str, Decimal]:
 
     named = {key.upper(): amount for key in ("cgst", "sgst", "igst") if (amount := summed(key))}
     whole = entries[0].number("tax") or summed("line_tax")
-    return named or ({"Tax": whole} if whole else {})
+    # What the GST columns leave over is another tax, such as a cess.
+    rest = whole - total_of(named.values())
+    return named | ({"Tax": rest} if rest * whole > 0 else {})
 
 
 def _delivery(entries: list[Entry]) -> DeliveryRecord:

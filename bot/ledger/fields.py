@@ -196,6 +196,7 @@ FIELDS: dict[Subject, tuple[Field, ...]] = {
             "line_tax", "Tax on the row", "line tax amount, item tax amount, tax amount, vat amount, tax, vat, gst"
         ),
         *(_number(tax.lower(), tax, f"{tax} amount, {tax}, input {tax}") for tax in ("CGST", "SGST", "IGST")),
+        _number("rounding", "Rounding", "round off, rounding, rounding adjustment, rounded off, adjustment"),
         # Beside a bill's lines, "Tax ID" is the tool's own key for a tax rate.
         replace(_TAX_ID, headings=_TAX_ID.headings.removesuffix(", tax id")),
         _BANK_ACCOUNT,

@@ -40,6 +40,7 @@ _IDENTITY = {
 }
 _TOTALS = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt)(?: for .*)?:?", re.IGNORECASE)
 _DISCOUNT = re.compile(r"^(?!.*(?:account|date|days|type))(?:.*discount|disc\b|.*rabatt|.*remise)", re.IGNORECASE)
+_TAX_RATE = re.compile(r"^(?:item |line )?(?:vat|tax|[csi]?gst)[ _(]*(?:rate|percent|[\d.,]* ?%)", re.IGNORECASE)
 _FINAL = re.compile(r"total|gesamt|invoice|bill", re.IGNORECASE)
 _SAME_SHAPE = str.maketrans("12345678", "9" * 8)
 
@@ -208,6 +209,12 @@ class Source:
         if self.subject is not Subject.BILLS or layout.questions:
             return
         if not layout.filled("total", "tax", "line_tax", "cgst", "sgst", "igst"):
+            for place in layout.free:
+                heading, sample = layout.table.headings[place], " ".join(map(text_of, layout.samples[place]))
+                if _TAX_RATE.search(f"{heading} {sample}") and re.search("[1-9]", sample):
+                    raise Refusal(
+                        f"“{heading}” gives a rate of tax, but no column gives the tax or the total. Add one."
+                    )
             self._notes.append("No column gives a total or a tax: each bill's total is the sum of its lines.")
 
     def _before_discount(self, heading: Cell | None) -> bool:

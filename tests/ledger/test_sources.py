@@ -233,6 +233,12 @@ def test_a_tax_rate_is_not_taken_for_an_amount_of_tax(headings, cells):
     assert bill.document.taxes == ()
 
 
+def test_a_total_worked_out_from_its_parts_takes_in_rounding_and_every_tax():
+    assert "$25.47" in shown("bills", "Vendor,No,Date,Net,Tax,Round Off\nAlder,1,2026-03-04,21.23,4.25,-0.01\n")[0]
+    (bill,), _ = read("bills", "Vendor,No,Date,Net,CGST,SGST,Cess,Total Tax\nDeccan,1,2026-03-04,100,14,14,12,40\n")
+    assert (bill.document.total, [tax.amount for tax in bill.document.taxes]) == (140, [14, 14, 12])
+
+
 def test_a_total_before_tax_is_not_taken_for_the_total():
     assert "$600.00" in shown("bills", "Vendor,No,Date,Total (excl. VAT),VAT\nAlder,1,2026-03-04,500,100\n")[0]
 
@@ -302,6 +308,8 @@ def test_an_account_that_was_rounded_or_masked_is_refused(account):
         (b"PK\x03\x04 cut short", "damaged"),
         (b"%PDF-1.7", "PDF"),
         ("Vendor,Invoice No,Date\nAlder,1,2026-03-04\n", "amounts"),
+        ("Vendor,Invoice No,Date,Net,VAT %\nAlder,1,2026-03-04,100,20\n", "rate of tax"),
+        ("Vendor,Invoice No,Date,Net,VAT\nAlder,1,2026-03-04,100,20%\n", "rate of tax"),
     ],
 )
 def test_a_file_that_cannot_be_imported_is_refused_with_its_cause(content, cause):
