@@ -21,8 +21,9 @@ _SEASON_LENGTHS = {1: 0.3, 2: 1.0, 3: 1.0, 4: 0.8, 5: 0.4, 6: 0.3}
 # How much likelier a season is when the supplier itself keeps blaming the weather or the holidays.
 _BLAMED_ON_SEASON = 4.0
 
-# Belief in each account before any delivery is seen.
-_AT_RANDOM, _ONE_SEASON, _TWO_SEASONS, _CHANGED = 0.45, 0.38, 0.05, 0.12
+# Weight of each account before any delivery is seen. A decline gets much: it shows in only the last few deliveries,
+# and a buyer pays for every order placed before it is believed.
+_AT_RANDOM, _ONE_SEASON, _TWO_SEASONS, _MENDED, _DECLINED = 0.24, 0.2, 0.03, 0.03, 0.5
 # Beta priors, as (bad, ordinary), on the share of bad deliveries at any time, in a bad spell and outside it.
 _ANY_TIME, _IN_SPELL, _OUT_OF_SPELL = (0.8, 2.0), (2.0, 0.5), (0.25, 4.0)
 
@@ -100,7 +101,6 @@ def _seasons(marks: Sequence[tuple[dt.date, bool]], month: int, blamed: bool) ->
 
 
 def _changes(marks: Sequence[tuple[dt.date, bool]]) -> Iterator[_Account]:
-    prior = log(_CHANGED / 2 / (len(marks) - 1))
     bad, ordinary = _tally(marks)
     before = (0, 0)
     for (_, was_bad), (date, _) in pairwise(marks):
@@ -109,9 +109,9 @@ def _changes(marks: Sequence[tuple[dt.date, bool]]) -> Iterator[_Account]:
         # The last delivery alone is no sign of a change.
         if sum(since) < 2:
             break
-        for then, now in ((_IN_SPELL, _OUT_OF_SPELL), (_OUT_OF_SPELL, _IN_SPELL)):
+        for prior, then, now in ((_MENDED, _IN_SPELL, _OUT_OF_SPELL), (_DECLINED, _OUT_OF_SPELL, _IN_SPELL)):
             evidence = _log_evidence(before, then) + _log_evidence(since, now)
-            yield _Account(prior + evidence, _share(since, now), changed=date)
+            yield _Account(log(prior / (len(marks) - 1)) + evidence, _share(since, now), changed=date)
 
 
 @cache

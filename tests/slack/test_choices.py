@@ -27,7 +27,7 @@ async def test_july_goes_to_the_reliable_supplier_and_december_to_the_cheap_one(
         'The same excuse 2 times (transport): "vehicle failure in heavy rain", "truck breakdown in the monsoon"',
     )
     december = await compared(office, "Recommend SteelCore", "marks SteelCore down", month=12)
-    assert december.has("1. MetalWorks: 0.554", "1. SteelCore: ₹4,99,680.00")
+    assert december.has("1. MetalWorks: 0.554", "1. SteelCore: ₹5,00,640.00")
 
 
 async def test_after_the_due_date_the_bot_asks_once_and_the_answer_changes_the_next_ranking(office):

@@ -11,8 +11,10 @@ from bot.domain.base import Refusal
 from bot.domain.money import Rate
 from bot.domain.sourcing import Risk
 from bot.domain.words import exchange
+from bot.memory.meaning import cosines
+from bot.memory.model import fetch_model
 from bot.sourcing import episodes
-from bot.sourcing.excuses import repeated_excuses
+from bot.sourcing.excuses import repeated_excuses, to_compare
 from bot.sourcing.forecast import forecast
 from bot.sourcing.true_cost import Experience, compare
 from tests.sourcing.builders import a_delivery, a_need, an_offer, steel_deliveries
@@ -101,6 +103,11 @@ def test_a_supplier_that_has_mended_its_ways_is_judged_on_its_recent_record():
     assert outlook.expected < 1 and outlook.changed == dt.date(2022, 1, 15)
 
 
+def test_a_few_bad_months_after_a_clean_year_are_taken_for_a_change_not_a_season():
+    samples = monthly(2, lambda year, month: 20 * (year == 2021 and month > 3))[:17]
+    assert forecast(samples, dt.date(2021, 8, 1)).expected > 16
+
+
 def test_bad_deliveries_that_come_at_random_are_not_taken_for_a_season():
     dice = random.Random(5)
     ours, by_month = [], []
@@ -130,10 +137,18 @@ def test_a_forecast_stays_within_what_was_seen_whatever_the_order(samples, when)
         ("Held at customs", "clearance took a week", True),
         ("workers walked out", "Strike at the plant", True),
         ("ERP migration", "erp still down", True),
+        ("earthquake", "tremors hit the region", True),
+        ("IT systems hacked", "computer system outage", True),
+        ("fire at the plant", "strike at the plant", False),
+        ("fire at the plant", "theft at the plant", False),
+        ("software was down", "warehouse burned down", False),
         ("truck breakdown", "furnace breakdown", False),
         ("late again", "late, no reason given", False),
         ("staff training", "heavy rain", False),
     ],
 )
-def test_excuses_are_grouped_by_cause_not_by_wording(one, other, same):
-    assert [excuse.wordings for excuse in repeated_excuses([one, other])] == ([(one, other)] if same else [])
+async def test_excuses_are_grouped_by_cause_not_by_wording(one, other, same):
+    fetch_model()
+    late = [a_delivery("Slow", "2025-03-01", 5, 2).but(reason=reason) for reason in (one, other)]
+    excuses = repeated_excuses([one, other], await cosines(to_compare(late)))
+    assert [excuse.wordings for excuse in excuses] == ([(one, other)] if same else [])
