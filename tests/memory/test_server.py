@@ -21,6 +21,8 @@ from bot.memory.folder import Folder
 from bot.memory.server import EmbeddedHindsight
 from tests.memory.notes import a_note
 from tests.scripted_groq import ScriptedGroq, ToolCall
+from tests.sourcing.builders import a_deal
+from tests.sourcing.stories import TECHCORE, past_deals, typed_quote
 
 SUNRISE = ["vendor:sunrise"]
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -151,6 +153,46 @@ async def test_a_reflection_that_cites_an_observation_names_the_memories_behind_
 
     bot.groq.always = from_observations_alone
     assert (await bot.banks.reflect("books", "What is usual?", tags=SUNRISE)).memory_ids == ("freight",)
+
+
+@pytest.fixture
+async def bargaining(office, bot):
+    """The office, with this server for its memory."""
+
+    def a_bargainer(request):
+        reply = a_diligent_model(request)
+        if isinstance(reply, dict):
+            about_lumen = "Lumen" in request["messages"][-1]["content"]
+            reply["creates"][0]["text"] = "Lumen never budges." if about_lumen else "TechCore rewards volume."
+        elif reply.name == "done":
+            reply.arguments["answer"] = "**Open at ₹178** and mention the volume. They would even take ₹140."
+        else:
+            reply.arguments["query"] = "every supplier's price for microcontrollers"
+        return reply
+
+    bot.groq.always = a_bargainer
+    keyless, office.desk.banks = office.desk.banks, bot.banks
+    yield bot.groq
+    office.desk.banks = keyless
+
+
+async def test_reflect_words_a_strategy_and_a_brief_and_sees_no_other_vendor(office, bargaining):
+    await past_deals(office, a_deal(TECHCORE), a_deal("Lumen Components", final_price=185, lesson="Stubborn."))
+    card = await typed_quote(office, "Open at ₹178 and mention the volume.", "Worded by Hindsight")
+
+    async def observed():
+        async with office.read() as tx:
+            vendor = await tx.vendors.named(TECHCORE)
+        return await office.desk.banks.observations(office.books, "volume", tags=[f"vendor:{vendor.id}"])
+
+    await office.slack.until(observed)
+    await office.omar.commands("/vendor-brief TechCore how do we bargain with them?", office.channel)
+    brief = await office.omar.is_told("Open at ₹178", "TechCore rewards volume.", "Worded by Hindsight")
+
+    reflecting = json.dumps([request for request in bargaining.requests if "tools" in request], ensure_ascii=False)
+    assert "settled at ₹178.00" in reflecting and "how do we bargain" in reflecting
+    assert not re.search("Lumen|Stubborn|₹185", reflecting + brief.text)
+    assert "₹140" not in card.text + brief.text
 
 
 async def test_a_crashed_server_comes_back_at_the_same_address(bot):
