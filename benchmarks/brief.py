@@ -1,6 +1,8 @@
-"""How long `/vendor-brief` takes, from the command to the private message with its chart, with no model.
+"""How long `/vendor-brief` takes, from the command to the private answer and to its chart, with no model.
 
-python -m benchmarks.brief [--bills 50 5000 100000]
+Each vendor has a twentieth of the bills in the books.
+
+python -m benchmarks.brief [--bills 50 5000]
 """
 
 import argparse
@@ -22,10 +24,11 @@ RUNS = 10
 NOTES = 200
 DELIVERIES = 100
 PAGE = 1000
+SHARE = 20
 
 
-async def load(rig: Rig, name: str, bills: int) -> None:
-    """Bills spread over four years, one in a hundred of them open, with notes and deliveries in memory."""
+async def load_bills(rig: Rig, name: str, bills: int) -> None:
+    """Spread over four years, and one in a hundred of them open."""
     today = dt.date.today()
     for start in range(0, bills, PAGE):
         async with rig.db.write(rig.books) as tx:
@@ -42,6 +45,11 @@ async def load(rig: Rig, name: str, bills: int) -> None:
                 for n in range(start, min(bills, start + PAGE))
             ]
             await tx.bills.put(*page)
+
+
+async def load_memories(rig: Rig, name: str) -> None:
+    async with rig.db.write(rig.books) as tx:
+        vendor, today = await identify(tx, name), tx.today
     said = {"vendor_id": vendor.id, "kind": MemoryKind.VERDICT, "voice": Voice.APPROVER, "author": "Meera"}
     days = [today - dt.timedelta(days=7 * n) for n in range(1, NOTES + 1)]
     notes = [
@@ -56,24 +64,32 @@ async def measure(sizes: list[int]) -> None:
     async with open_rig(patience=15, timeout=300) as rig:
         await rig.serve()
         await rig.set_up()
-        for name, bills in zip(VENDORS, sizes, strict=False):
-            await load(rig, name, bills)
 
         async def remembered() -> bool:
             async with rig.db.read(rig.books) as tx:
                 return not await tx.memories.count_unsent()
 
-        await rig.slack.until(remembered)
-        for name, bills in zip(VENDORS, sizes, strict=False):
-            seconds = []
+        stored = 0
+        for name, others, bills in zip(VENDORS[::2], VENDORS[1::2], sorted(sizes), strict=False):
+            await load_bills(rig, name, bills)
+            await load_bills(rig, others, (SHARE - 1) * bills - stored)
+            stored = max(SHARE * bills, stored + bills)
+            await load_memories(rig, name)
+            await rig.slack.until(remembered)
+            answers, charts = [], []
             for _ in range(RUNS):
                 started = time.perf_counter()
                 await rig.omar.commands(f"/vendor-brief {name} is freight a problem?", rig.channel)
                 brief = await rig.omar.is_told(name, "Reviewers' notes")
-                assert brief.images and not brief.has("cannot be reached")
-                seconds.append(brief.posted_at - started)
-            first, usual, worst = (f"{1000 * value:.0f} ms" for value in (seconds[0], median(seconds), max(seconds)))
-            print(f"{bills:>7,} bills of one vendor: first {first}, median {usual}, worst {worst}")
+                chart = await rig.omar.is_told(f"Spend with {name}")
+                assert chart.images and not brief.has("cannot be reached")
+                answers.append(1000 * (brief.posted_at - started))
+                charts.append(1000 * (chart.posted_at - started))
+            print(
+                f"{bills:>7,} bills among {stored:,}: answer best {min(answers):.0f} ms, "
+                f"median {median(answers):.0f} ms, worst {max(answers):.0f} ms; chart median {median(charts):.0f} ms",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
