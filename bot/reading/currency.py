@@ -17,6 +17,7 @@ _SHARED = {
     "¥": ("JPY", "CNY"),
     "rs": ("INR", "PKR", "LKR", "NPR", "MUR"),
 }
+_OTHER_DOLLARS = ("ARS", "BBD", "BSD", "CLP", "COP", "DOP", "FJD", "JMD", "NAD", "TTD", "TWD", "UYU", "XCD")
 _NAMED = {
     "us dollar": "USD", "u.s. dollar": "USD", "canadian dollar": "CAD", "australian dollar": "AUD",
     "singapore dollar": "SGD", "zealand dollar": "NZD", "sterling": "GBP", "indian rupee": "INR", "swiss franc": "CHF",
@@ -60,7 +61,7 @@ def find_currency(
     shared = next((_SHARED[sign.lower()] for sign in signs if sign.lower() in _SHARED), None)
     if shared and not (exact and (exact[0] in shared or signs[0].lower() not in _SHARED)):
         named = [code for code in stated or _mentioned(paper) if code in shared or (stated and shared[0] == "USD")]
-        if taught and len(named) != 1 and taught not in ("EUR", "GBP"):
+        if taught and len(named) != 1 and (taught in shared or ("USD" in shared and taught in _OTHER_DOLLARS)):
             return Found(taught, place)
         return _among(shared, named, paper, countries, usual, Found(place=place))
     codes = exact[:1] if beside else exact

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from unicodedata import normalize
 
 from lxml import etree
 
@@ -130,7 +131,9 @@ class _Node:
         return []
 
     def texts(self, name: str) -> list[str]:
-        return [text for node in self.all(name) if (text := " ".join((node.element.text or "").split()))]
+        return [
+            text for node in self.all(name) if (text := " ".join(normalize("NFC", node.element.text or "").split()))
+        ]
 
     def text(self, name: str) -> str | None:
         return next((text[:MAX_MEMO] for text in self.texts(name)), None)
@@ -211,7 +214,6 @@ def _read(root: _Node, kind: DocumentKind) -> EInvoice:
     )
     document = _with_charges(document, root)
     if total is not None and total < 0:
-        # A credit note for less than nothing asks for money.
         turned = DocumentKind.CREDIT_NOTE if document.kind is DocumentKind.INVOICE else document.kind
         document = made_positive(document).but(kind=turned)
     doubts = [

@@ -33,7 +33,12 @@ def read(data: bytes, hints: ReadingHints, *, ocr: bool) -> list[Document]:
     pages, attached = _contents(data, ocr=ocr)
     papers = split(pages)
     read = [(paper, read_printed(paper, hints)) for paper in papers]
-    embedded = [one for one in map(_attached, attached) if one and one.document.kind is not DocumentKind.OTHER]
+    try:
+        embedded = [
+            one for one in map(_einvoice, filter(_is_einvoice, attached)) if one.document.kind is not DocumentKind.OTHER
+        ]
+    except Refusal as refusal:
+        embedded, read = [], [(paper, _unchecked(document, refusal)) for paper, document in read]
     if not embedded and not any(map(_is_enough, (one for _, one in read))) and _is_pictured(data, pages):
         # The text was only a heading or a stamp on a picture of the bill.
         if not ocr:
@@ -81,16 +86,24 @@ def _einvoice(data: bytes) -> "EInvoice":
     return read_xml(data)
 
 
-def _attached(data: bytes) -> "EInvoice | None":
-    """An attachment that is no e-invoice is passed over. One that is, but is broken, must not be."""
-    return _einvoice(data) if re.search(rb"CrossIndustry|oasis:names:specification:ubl", data) else None
+def _is_einvoice(attachment: bytes) -> bool:
+    return bool(re.search(rb"CrossIndustry|oasis:names:specification:ubl", attachment))
+
+
+def _unchecked(document: Document, refusal: Refusal) -> Document:
+    """The page of a PDF whose e-invoice is broken: nobody can say that the two agree."""
+    if document.total is None or any(doubt.field == "total" for doubt in document.doubts):
+        return document
+    reason = f"The embedded e-invoice could not be checked against the page. {refusal}"
+    doubt = Doubt(field="total", reason=reason, candidates=(f"{document.total:f}",), place=document.places.get("total"))
+    return document.but(doubts=(*document.doubts, doubt))
 
 
 def has_einvoice(data: bytes) -> bool:
     if format_of(data) is not Format.PDF:
         return False
     with pdf.opened(data) as document:
-        return any(map(_attached, document.attachments()))
+        return any(map(_is_einvoice, document.attachments()))
 
 
 def _against_print(einvoice: "EInvoice", paper: Paper, shown: Document) -> Document:

@@ -78,7 +78,7 @@ def marked(page: Image.Image, place: Place) -> bytes:
     width, height = page.size
     box = (place.left * width - 5, place.top * height - 5, place.right * width + 5, place.bottom * height + 5)
     ImageDraw.Draw(page).rounded_rectangle(box, radius=4, outline=(224, 30, 90), width=3)
-    across, down = (0.08, 0.35) if place.turns % 2 else (0.35, 0.08)
+    across, down = (0.08, 0.55) if place.turns % 2 else (0.55, 0.08)
     left, right = max(place.left - across, 0) * width, min(place.right + across, 1) * width
     top, bottom = max(place.top - down, 0) * height, min(place.bottom + down, 1) * height
     png = io.BytesIO()

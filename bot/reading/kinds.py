@@ -13,6 +13,7 @@ _BEFORE = re.compile(r"(?:[\W\d]|copy|copie|kopie|copia|duplicat[ae]|original|yo
 _SUBJECT = re.compile(r"(?:sub|subject|re|betreff|objet|betreft|asunto|oggetto) ?[:.-]+ ?(?:our |your )?")
 # Labels that give a title away.
 _TITLE_WITHIN = re.compile(r"(invoice|quote|quotation|estimate)(for|from|by|summary|details|total|amount|value)")
+_NUMBERED_TITLE = re.compile(r"((?:purchase|sales)?order|deliverynote|proformainvoice|statement)(?:no|number|#)")
 _AFTER = re.compile(r"$|[^a-z]|\S*\d|(?:n[or]?|num\w*|vom|du|del?|van|of|for|zu[rm]?|copy|original|duplicate|cum)\b")
 _NEW_CHARGES = re.compile(r"(?:current|new|this month'?s) charges|charges this period|billing period|service period")
 _ACCOUNT_HISTORY = re.compile(
@@ -35,8 +36,13 @@ class Title(NamedTuple):
 def titles(paper: Paper) -> list[Title]:
     """What the first page calls itself, likeliest first."""
     found = []
-    for label in paper.labelled(Role.TITLE, Role.NUMBER, Role.DATE, Role.ORDER, Role.ASIDE, Role.BUYER, Role.SELLER):
-        if label.role is not Role.TITLE and (within := _TITLE_WITHIN.fullmatch(label.key)):
+    for label in paper.labelled(
+        Role.TITLE, Role.NUMBER, Role.DATE, Role.ORDER, Role.ANY_ORDER, Role.ASIDE, Role.BUYER, Role.SELLER
+    ):
+        numbered = _NUMBERED_TITLE.fullmatch(label.key)
+        if numbered and label.phrase.height > 1.25 * paper.line_height:
+            label = label._replace(key=numbered[1], role=Role.TITLE)
+        elif label.role is not Role.TITLE and (within := _TITLE_WITHIN.fullmatch(label.key)):
             label = label._replace(
                 key=within[1], role=Role.TITLE if within[2] == "for" and label.rest.text else Role.DATE
             )

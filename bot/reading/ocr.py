@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from bot.reading.page import Page, Word
 LONGEST_SIDE = 1760
 UPRIGHT_SCORE = 0.93
 LEGIBLE_SCORE = 0.5
+LEAN = 0.015
 
 Points = NDArray[np.float64]
 
@@ -68,7 +70,36 @@ def recognise(number: int, image: Image) -> Page:
         if score >= LEGIBLE_SCORE and text.strip()
         for word in _words(_straightened(box, slope, width, height), text, detail)
     ]
-    return Page(number, width, height, words, scanned=True, turns=turns, slope=slope)
+    return levelled(Page(number, width, height, words, scanned=True, turns=turns, slope=slope))
+
+
+def levelled(page: Page) -> Page:
+    """Take out the slope that is left, by finding the one at which most phrases fall level with another.
+
+    The outline of a short word leans with its ascenders, so the lines' own slopes are only good to about 1 in 100.
+    Across a page that is enough to set an amount against the wrong item.
+    """
+    phrases = page.phrases[:400]
+    x = np.array([(one.left + one.right - page.width) / 2 for one in phrases])
+    y = np.array([one.middle for one in phrases])
+    size = float(np.median([one.height for one in phrases])) if phrases else 1.0
+    across, down = x[:, None] - x, y[:, None] - y
+    first, second = np.nonzero((across > 5 * size) & (np.abs(down) < size + LEAN * across))
+    if len(first) < 4:
+        return page
+    depth = (y[first] + y[second]) / 2 / page.height
+    steps = np.linspace(-LEAN, LEAN, 25)
+    tops, bottoms = (grid.reshape(-1, 1) for grid in np.meshgrid(steps, steps))
+    misses = down[first, second] - (tops + (bottoms - tops) * depth) * across[first, second]
+    level = np.exp(-((misses / (0.2 * size)) ** 2)).sum(axis=1)
+    # Of two slopes that do as well, the slighter and the more even is the likelier.
+    best = int(np.argmax(level * (1 - 3 * (np.abs(tops - bottoms) + np.abs(tops + bottoms)).ravel())))
+    at_top, change = float(tops[best, 0]), float(bottoms[best, 0] - tops[best, 0]) / page.height
+    words = []
+    for phrase in page.phrases:
+        drop = (at_top + change * phrase.middle) * (phrase.left + phrase.right - page.width) / 2
+        words += [word._replace(top=word.top - drop, bottom=word.bottom - drop) for word in phrase.words]
+    return replace(page, words=words, slope=(page.slope[0] + at_top, page.slope[1] + change))
 
 
 def _find_lines(image: Image) -> Points:

@@ -219,7 +219,8 @@ def _follows(last: Word, word: Word) -> bool:
     gap = word.left - last.right
     if gap < -height / 2 or abs(word.top + word.bottom - last.top - last.bottom) > 2 * SAME_ROW * height:
         return False
-    if gap < PHRASE_GAP * height:
+    spaced_out = len(word.text) == 1 and len(last.text) == 1 and (last.text + word.text).isalpha()
+    if gap < (1.2 if spaced_out else PHRASE_GAP) * height:
         return True
     # In a typewriter font a space is as wide as any letter.
     letter = (word.right - word.left) / len(word.text)
@@ -230,7 +231,7 @@ def _unspaced(words: list[Word]) -> list[Word]:
     """A heading set as I N V O I C E is one word."""
     if len(words) < 4 or len(words[1].text) > 1 or sum(len(word.text) for word in words) > 1.25 * len(words):
         return words
-    if sum(word.text.isalpha() for word in words) < 4:
+    if sum(len(word.text) == 1 and word.text.isalnum() for word in words) < 4:
         return words
     gaps = [word.left - last.right for last, word in pairwise(words)]
     usual = sorted(gaps)[len(gaps) // 2]

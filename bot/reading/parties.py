@@ -61,6 +61,7 @@ WEIGHTS = {
 }  # fmt: skip
 # What a name has just by standing at the top, as a slogan may too.
 _BY_POSITION = {Clue.FIRST_ON_PAGE, Clue.IN_LETTERHEAD, Clue.NOT_THE_NAMED_BUYER, Clue.HEADS_ADDRESS, Clue.REPEATED}
+_SPOKEN_FOR = {Clue.CALLED_SELLER, Clue.SIGNS, Clue.PAYEE, Clue.OWNS_WEBSITE, Clue.SENDER_OVER_WINDOW}
 SURE, CLEAR_LEAD = 4.0, 2.0
 
 
@@ -119,9 +120,12 @@ class Parties:
         likely = [party for party in self._parties if party.score > 0]
         if not likely:
             return Found(unsure="The vendor's name was not found. It may be printed only in a logo.")
+        # A name that the paper speaks for goes before one that merely stands first.
+        if not self._is_vouched_for(likely[0]):
+            likely.sort(key=lambda party: not party.clues & _SPOKEN_FOR)
         best = likely[0]
         found = Found(self._spelt(best.name), best.name.place(), candidates=[self._spelt(one.name) for one in likely])
-        if len(likely) > 1 and likely[1].score > best.score - CLEAR_LEAD:
+        if any(_rivals(other, best) for other in likely[1:]):
             found.unsure = "More than one name could be the vendor's."
         elif best.score < SURE or not self._is_vouched_for(best):
             found.unsure = "Nothing marks this name as the vendor's."
@@ -306,6 +310,13 @@ class Parties:
             for party in self._parties:
                 if party.clues - _BY_POSITION == {Clue.LARGE_TYPE}:
                     party.clues.add(Clue.ONLY_A_LOGO)
+
+
+def _rivals(other: Party, best: Party) -> bool:
+    """A registered name that the paper speaks for need only be ahead of one that it does not."""
+    spoken_for = bool(best.clues & _SPOKEN_FOR) and Clue.LEGAL_FORM in best.clues
+    plain = not other.clues & (_SPOKEN_FOR | {Clue.LARGE_TYPE, Clue.IN_LETTERHEAD})
+    return other.score > best.score - (0.5 if spoken_for and plain else CLEAR_LEAD)
 
 
 def _is_in_footer(phrase: Phrase) -> bool:

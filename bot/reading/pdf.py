@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 _WORD = re.compile(r"[^\s\x00-\x1f\ue000-\uf8ff\u200b-\u200f\ufeff]+")
 _LEADER = re.compile(r"[._]{3,}")
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+# Ligatures, and accents that stand apart from their letters.
+_COMPOSED = re.compile("[\ufb00-\ufb06\u0300-\u036f]")
 FEW_WORDS = 12
 
 
@@ -134,23 +135,26 @@ def _upright(number: int, page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text:
             return x1 - box.right, box.bottom - y0, x1 - box.left, box.top - y0
         return box.bottom - y0, box.left - x0, box.top - y0, box.right - x0
 
-    words = []
+    words: list[Word] = []
     for start, end in spans:
         first = edges(start)
         last = edges(end - 1) if end - start > 1 else first
         size = first[3] - first[1]
         if end - start > 1 and first[3] == last[3] and 0 < last[2] - first[0] < 0.85 * size * (end - start):
-            words.append(Word(text[start:end], first[0], first[1], last[2], first[3]))
+            word = Word(text[start:end], first[0], first[1], last[2], first[3])
+            # pdfium puts in a space wherever kerning is loose, as in "T otal".
+            touches = words and words[-1].bottom == word.bottom and abs(word.left - words[-1].right) < 0.09 * size
+            if touches and word.text[0].islower() and raw.FPDFText_IsGenerated(handle, start - 1):
+                before = words.pop()
+                word = before._replace(text=before.text + word.text, right=word.right)
+            words.append(word)
         elif (step(start) - 6 * turns + 1) % 24 <= 2:
             pieces = _pieces(start, [first, *map(edges, range(start + 1, end))])
             words += [Word(text[begin:stop], one[0], one[1], other[2], one[3]) for begin, stop, one, other in pieces]
     # Text outside the page is seen by nobody, so it must not count.
     words = [word for word in words if word.left < width and word.right > 0 and word.top < height and word.bottom > 0]
-    if _LIGATURE.search(text):
-        words = [
-            word._replace(text=_LIGATURE.sub(lambda one: unicodedata.normalize("NFKC", one[0]), word.text))
-            for word in words
-        ]
+    if _COMPOSED.search(text):
+        words = [word._replace(text=unicodedata.normalize("NFKC", word.text).replace(" ", "")) for word in words]
     return Page(number, max(width, 1), max(height, 1), words, turns=(turns + page.get_rotation() // 90) % 4)
 
 

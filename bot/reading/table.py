@@ -73,6 +73,7 @@ class Table:
                 continue
             # Whatever it is called, a lone amount that equals the rows above it is their sum.
             lone = not priced and sum(map(len, self.rows[:2])) > sum(one.like_money for one in cells) == 1
+            lone = lone and overlap(cells[-1], self.rows[-1][-1]) > 0
             if (lone and cells[-1].value == running) or (part in _CLOSING and not self._is_item(cells, part)):
                 taking = False
                 self._stop()

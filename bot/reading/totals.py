@@ -111,11 +111,11 @@ class Totals:
         if one.sum is None or one.sum.inclusive or self.amounts.settles(other.value, one.value):
             return 0
         steps = self.amounts.adder(one.items).explain(other.value, one.value)
-        if steps is None or steps.inclusive or (one.is_only(Part.DUE) and self._withholds(other, one)):
-            return 0
-        if abs(one.value - other.value) < 1:
+        if steps and abs(one.value - other.value) < 1:
             # Rounding works in either direction, and the later amount is the one to pay.
             return 5 * one.follows(other)
+        if steps is None or steps.inclusive or (one.is_only(Part.DUE) and self._withholds(other, one)):
+            return 0
         return 5 * bool(one.printed or other.is_only(Part.TOTAL) or not other.printed)
 
     def _withholds(self, total: Candidate, due: Candidate) -> bool:
@@ -129,7 +129,7 @@ class Totals:
             return Found(next(iter(guesses), None), None, "No total was found.", [f"{value:f}" for value in guesses])
         figure = best.entry.figure
         values = [abs(one.value) for one in self._ranked if one.score > 0 or one is best]
-        values += self.amounts.expected_total() if best.sum is None else []
+        values += self.amounts.expected_total() if best.sum is None or not best.printed else []
         unsure = self._unsure(best)
         if figure.two_ways and re.search(r"\d\.\d", figure.span.text) and not self._is_settled_by_sums(best):
             unsure = f"“{figure.span.text}” could have a decimal point or a thousands separator."

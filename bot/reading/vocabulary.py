@@ -55,7 +55,7 @@ TITLES = {
 # What each paper that is not a bill is called in the reply.
 OTHER_TITLES = {
     "a pro forma": "proforma{,invoice,taxinvoice,rechnung,factuur} {facture,factura,fattura,invoice}proforma",
-    "a statement of account": """{,account,customer,bank,activity,vendor,supplier}statement statementofaccount{,s}
+    "a statement of account": """{,account,customer,bank,activity,vendor,card}statement statementofaccount{,s}
         kontoauszug releve{de,du}compte relevebancaire rekening{overzicht,afschrift} {estado,extracto}decuenta
         estrattoconto ledgeraccount offeneposten{,liste}""",
     "an order": """{purchase,sales,work,supply}order order order{confirmation,acknowledgement,acknowledgment,form}
@@ -70,6 +70,9 @@ OTHER_TITLES = {
         documentoditrasporto""",
     "a payment advice": "{remittance,payment}advice zahlungsavis avisde{paiement,virement}",
     "a pay slip": "{pay,salary}{slip,stub} earningsstatement {lohn,gehalts}abrechnung bulletinde{paie,salaire}",
+    "a contract": "{,service,services,rental,lease,sales}{agreement,contract} vertrag contrat overeenkomst",
+    "an expense claim": "expense{,s}{report,claim} reisekostenabrechnung notedefrais",
+    "a financial report": "balancesheet trialbalance {income,cashflow}statement profitandloss{,statement,account}",
     "a time sheet": "timesheet stundenzettel",
     "a price list": "pricelist preisliste prijslijst listinoprezzi",
     "a receipt": """{,payment,sales,cash,official}receipt quittung kassen{bon,beleg} recu{,depaiement} ticketdecaisse

@@ -84,6 +84,11 @@ def test_xml_that_disagrees_with_the_printed_account_is_a_doubt_that_masks_both(
     assert asked.reason == "The embedded e-invoice says ••6819, but the page shows ••3000."
 
 
+def test_a_pdf_with_broken_xml_is_read_from_its_page_and_asked_about():
+    document = read(hybrid(invoice(), CII[:900]))
+    assert (document.total, doubt(document, "total").candidates) == (480, ("480.00",))
+
+
 def test_a_second_printed_invoice_is_not_lost_behind_the_xml():
     data = hybrid(invoice() + "===\n" + invoice(number="Invoice No: AO-1235"), CII)
     assert [one.number for one in files.read(data, ReadingHints(), ocr=False)] == ["AO-1234", "AO-1235"]

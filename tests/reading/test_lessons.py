@@ -45,6 +45,11 @@ async def test_a_taught_currency_fills_a_gap_but_never_overrules_the_page(reader
         assert (following.currency, following.doubts) == (currency, ())
 
 
+async def test_taught_rupees_do_not_turn_dollars_into_rupees(reader):
+    lesson = await taught(reader, invoice().replace("£", ""), currency="INR")
+    assert read(invoice().replace("£", "$"), lessons=(lesson,)).currency == "USD"
+
+
 async def test_a_name_that_is_only_in_the_logo_is_known_by_the_stationery(reader):
     lesson = await taught(reader, invoice(seller="", foot="Tel: 0113 496 0123"), vendor="Alder Office Ltd")
     following = read(invoice(seller="", number="Invoice No: AO-1300", foot="Tel: 0113 496 0123"), lessons=(lesson,))

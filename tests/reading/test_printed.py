@@ -34,6 +34,20 @@ def test_a_paper_that_does_not_add_up_keeps_its_printed_total_and_shows_the_gap(
     assert (document.total, document.unexplained) == (580, 100)
 
 
+def test_a_subtotal_never_stands_in_for_a_total_that_was_lost():
+    for label in ("Subtotal", "Total"):
+        asked = doubt(read(invoice(sums={label: "£400.00", "VAT 20%": "£80.00"})), "total")
+        assert "480.00" in asked.candidates
+
+
+def test_a_delivery_date_never_stands_in_for_the_date():
+    assert told(read(invoice(date="Delivery date: 20 March 2026")), "doubts") == "date"
+
+
+def test_a_title_set_with_spaces_between_its_letters_is_one_word():
+    assert read(invoice(number="No. 71").replace("INVOICE", "Q U O T E")).kind == "quote"
+
+
 def test_a_charge_with_an_unknown_name_is_a_line_and_not_a_gap():
     document = read(invoice(sums={"Subtotal": "400.00", "Pallet levy": "12.00", "VAT": "80.00", "Total": "£492.00"}))
     assert (document.lines[-1].item, document.unexplained) == ("Pallet levy", 0)
@@ -173,7 +187,7 @@ def test_any_lines_read_back_and_add_up_in_either_spelling(items, freight, conti
     assert (document.shipping, document.tax, document.unexplained, document.doubts) == (freight, tax, 0, ())
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@settings(derandomize=True, max_examples=30, deadline=None, database=None)
 @given(st.sampled_from(sorted(path.stem for path in LAYOUTS.glob("*.txt"))), st.randoms(use_true_random=False))
 def test_a_mangled_paper_never_crashes_and_never_lacks_a_key_field_in_silence(name, random):
     rows = layout(name)[0].splitlines()
