@@ -27,6 +27,7 @@ from storage import operations
 VENDORS = 40
 # The office waits for the bot when it is this far behind, so that kills land on every stage of an invoice's way.
 MOST_UNANSWERED = 8
+MOST_WAITING = 30
 HEADINGS = {Status.REVIEW: "Needs review", Status.APPROVED: "Approved"}
 
 
@@ -76,7 +77,7 @@ class Traffic:
                     self.clicked.add(number)
 
     async def _note(self) -> None:
-        if self.uploads:
+        if self.uploads and await self.rig.waiting_jobs() < MOST_WAITING:
             upload = self.chance.choice(list(self.uploads.values())[-10:])
             author = self.chance.choice([self.rig.priya, self.rig.omar])
             self.notes.append(await author.replies(f"Delivery {len(self.notes)} came in good order.", to=upload))
