@@ -1,5 +1,6 @@
 """All of a paper's amounts, and what they add up to."""
 
+import re
 from decimal import Decimal
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from bot.reading.summary import TOTALS, Entry, Part, entries_on
 from bot.reading.sums import SLACK, ZERO, Adder, Sum, distinct, signed
 from bot.reading.table import Table
 
+_WITHIN = re.compile(r"\bin[ck]l?\b|inclu|enthalt|davon|dont|waarvan|of which", re.IGNORECASE)
 _ADDED = (Part.TAX, Part.WITHHELD, Part.SHIPPING, Part.DISCOUNT, Part.ROUNDING, Part.FEE)
 
 
@@ -84,7 +86,7 @@ class Amounts:
             if found := self.adder(items).explain(items.total, total):
                 if not found.inclusive and (found.taxes or not items.taxes):
                     return found, items
-                if second_best[0] is None and not self.is_before_tax(total):
+                if second_best[0] is None and not self.is_before_tax(total) and self._may_include(found, total):
                     second_best = (found, items)
         if second_best[0]:
             return second_best
@@ -96,10 +98,21 @@ class Amounts:
         return None, None
 
     def is_before_tax(self, amount: Decimal) -> bool:
-        """Whether the tax is a round rate on top of this amount, and not a round rate within it."""
-        return _is_round_rate(self._tax, abs(amount)) and not self.is_after_tax(amount)
+        """Whether the tax is its stated rate, or a round one, on top of this amount and not within it."""
+        rate = sum((tax.percent or ZERO for tax in self.adder(None).stated_taxes), ZERO)
+        if self._tax and abs(abs(amount) * rate / 100 - self._tax) <= min(SLACK, self._tax / 100):
+            return True
+        return _is_round_rate(self._tax, abs(amount)) and not self._is_after_tax(amount)
 
-    def is_after_tax(self, amount: Decimal) -> bool:
+    def _may_include(self, found: Sum, total: Decimal) -> bool:
+        """That the lines come to a total without the tax is not enough: the tax may be still to add."""
+        if not found.inclusive or self._is_after_tax(total) or any(_WITHIN.search(one.label) for one in self.entries):
+            return True
+        return any(abs(one.value) == abs(total) - self._tax for one in self.figures) or total in {
+            one.value for one in self.of(Part.DUE, Part.GRAND_TOTAL)
+        }
+
+    def _is_after_tax(self, amount: Decimal) -> bool:
         return _is_round_rate(self._tax, abs(amount) - self._tax)
 
     @cached_property
