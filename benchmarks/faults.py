@@ -156,7 +156,11 @@ async def count_faults(rig: Rig, traffic: Traffic) -> dict[str, int]:
     remembered = Counter(number_of[str(memory.bill_id)] for memory in memories if memory.kind is MemoryKind.VERDICT)
     noted = Counter(memory.message for memory in memories if memory.kind is MemoryKind.NOTE)
     noted_in_log = Counter(entry.detail["memory_id"] for entry in log if entry.event is Event.NOTE)
-    cards = {number: upload.answers for number, upload in traffic.uploads.items()}
+    # A thread may also hold a notice that one of its jobs is held up.
+    cards = {
+        number: [answer for answer in upload.answers if not answer.has("I have not been able to finish")]
+        for number, upload in traffic.uploads.items()
+    }
     copies = Counter(
         (person, copy.text.splitlines()[1]) for person in (rig.meera, rig.omar) for copy in person.dms if copy.buttons
     )
