@@ -66,8 +66,10 @@ def _exceptions(dossier: Dossier, gross: Money, match: Match | None) -> Examinat
     quoted = check_agreed_prices(dossier, gross.currency, ordered=False)
     order = norms.missing_order()
     result = order + threshold + quoted
-    pairs = quoted_lines(dossier)
-    if not any(agreed.delivery_fee is not None for _, agreed in pairs):
+    # Anyone's agreed price restrains a bill, but only an approver's excuses it from the norms.
+    vouchers = {None, *(member.id for member in dossier.policy.approvers)}
+    pairs = [(line, agreed) for line, agreed in quoted_lines(dossier) if agreed.entered_by in vouchers]
+    if not quoted.has(FindingKind.FREIGHT) and not any(agreed.delivery_fee is not None for _, agreed in pairs):
         result += norms.shipping()
     # An accepted quote for so many at such a price explains an amount as an order does.
     explained = [line for line, agreed in pairs if agreed.quantity and line.quantity]

@@ -122,7 +122,7 @@ def _allowing(dossier: Dossier, finding: Finding, note: str) -> Terms:
 
 
 def _largest_approved(dossier: Dossier, finding: Finding, note: str) -> Limit:
-    """In the unit of the rule so far. With none, a percentage, unless the charge is a flat one."""
+    """In the unit of the rule so far. With none, a percentage, and an amount where the charge may be a flat one."""
     rule = _allowance(dossier, finding.kind)
     currency = finding.amount.currency if finding.amount else None
     # Whoever approved above a rule without teaching it meant just that once, and so did a note that says so.
@@ -144,8 +144,8 @@ def _largest_approved(dossier: Dossier, finding: Finding, note: str) -> Limit:
     flat = any(other.amount == finding.amount and other.percent != finding.percent for other in earlier)
     if flat or notes.FLAT.search(note) or finding.kind is FindingKind.UNUSUAL_SHIPPING:
         return Limit(amount=amount)
-    # A note that speaks of money, though not plainly as a limit, does not mean that any amount will do.
-    return Limit(percent, amount if notes.mentions_money(note) else None)
+    # Freight may be a flat fee that nobody called one, and a note that speaks of money does not mean any amount.
+    return Limit(percent, amount if finding.kind is FindingKind.FREIGHT or notes.mentions_money(note) else None)
 
 
 def _restraining(dossier: Dossier, finding: Finding, outcome: Outcome, note: str) -> Terms:

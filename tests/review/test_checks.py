@@ -210,6 +210,13 @@ def test_a_missing_order_matters_only_where_the_books_keep_this_vendors_orders()
         assert kinds(dossier(this, *history)) == []
 
 
+def test_a_price_recorded_by_someone_who_cannot_approve_does_not_explain_an_amount():
+    agreed = AgreedPrice(
+        id="q", vendor_id="alder", item="Desk", unit_price=usd(90), quantity=10, date=ago(9), entered_by="a buyer"
+    )
+    assert kinds(dossier(bill(("Desks", 10, 90)), past(50), agreed_prices=[agreed])) == ["unusual_amount"]
+
+
 def test_an_accepted_quote_fixes_price_quantity_and_delivery_over_all_its_invoices():
     agreed = AgreedPrice(
         id="q", vendor_id="alder", item="Desk", unit_price=usd(90), quantity=10, delivery_fee=0, date=ago(9)

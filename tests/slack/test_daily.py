@@ -38,6 +38,8 @@ async def put(tx, document, status=Status.REVIEW, findings=(FREIGHT,), **fields)
     id = new_id()
     usual = {"received": tx.today, "thread": Thread(channel="C0", link=f"https://example.com/{document.number}")}
     vendor = await identify(tx, document.vendor, None)
+    if not vendor.approved_by_person:
+        await tx.vendors.put(vendor.but(approved_by_person=True))
     bill = Bill(id=id, vendor_id=vendor.id, document=document, status=status, decision=decision, **usual | fields)
     await tx.bills.put(bill)
     tx.audit.add(Event.DECIDED, "Decided", by=None, bill=bill)
@@ -157,7 +159,7 @@ async def test_a_held_bill_is_decided_from_the_list_of_holds(office):
 
 
 async def test_a_home_holds_still_while_others_decide_and_catches_up_after_a_stale_click(office):
-    await seed(office, an_invoice(), thread=None)
+    await office.submits(an_invoice(), "Needs review")
     his, hers = await office.omar.opens_home(), await office.meera.opens_home()
     await office.meera.clicks("Approve", on=hers)
     await hers.shows("Nothing waits for you")
