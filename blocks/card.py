@@ -14,7 +14,6 @@ from blocks.kit import (
     button,
     clip,
     context,
-    day,
     header,
     image,
     link,
@@ -32,6 +31,7 @@ from bot.domain.money import Money
 from bot.domain.outcome import Outcome
 from bot.domain.vendor import masked
 from bot.domain.views import BillView, Field, offered_readings
+from bot.domain.words import day
 
 MOST_FINDINGS = 6
 MOST_DOUBTS = 2

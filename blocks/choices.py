@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from blocks.forms import checkboxes, date_input, modal, select, text_input
-from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, day, header, plain, rich, section
+from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, header, plain, rich, section
 from blocks.sourcing import HELD_LOWER, LONGEST_INPUT, Buying, fitted, memory_lines, name_questions, typable, wording
 from bot.domain.sourcing import Appraisal, Choice, Comparison, Need, Priority, Quote, QuoteLine
-from bot.domain.words import counted, exchange, figure, price, total
+from bot.domain.words import counted, day, exchange, figure, price, total
 
 QUOTES_OFFERED = 10
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from blocks.card import state
 from blocks.forms import modal
-from blocks.kit import Block, Message, Ref, actions, button, clip, context, day, divider, header, section
+from blocks.kit import Block, Message, Ref, actions, button, clip, context, divider, header, section
 from blocks.lists import STRANDED, DailyAction, awaited, fitted, lines, reminder, titled, turning
 from bot.domain.bill import Bill
 from bot.domain.daily import FEW, LISTED, Digest, Pile
+from bot.domain.words import day
 
 MOST_BOOKS = 5
 

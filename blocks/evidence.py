@@ -5,12 +5,13 @@ from decimal import Decimal
 
 from blocks.card import memory_line, state
 from blocks.forms import modal
-from blocks.kit import Block, clip, context, day, fields, header, rich, section, some
+from blocks.kit import Block, clip, context, fields, header, rich, section, some
 from bot.domain.audit import Entry
 from bot.domain.document import Document, Line
 from bot.domain.money import Money
 from bot.domain.vendor import masked
 from bot.domain.views import BillView
+from bot.domain.words import day
 
 
 def evidence(view: BillView, log: Sequence[Entry]) -> Block:

@@ -5,23 +5,9 @@ from collections.abc import Sequence
 from enum import StrEnum, auto
 
 from blocks.forms import date_input, modal, select, text_input
-from blocks.kit import (
-    Block,
-    Message,
-    Ref,
-    actions,
-    bold,
-    button,
-    clip,
-    context,
-    day,
-    fields,
-    header,
-    rich,
-    section,
-    some,
-)
+from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, fields, header, rich, section, some
 from bot.domain.ledger import Batch, Codes, CutOff, ExportReport, Format, Mention
+from bot.domain.words import day
 
 MOST_LISTED = 8
 MOST_BATCHES = 15

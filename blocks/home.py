@@ -17,8 +17,6 @@ from blocks.kit import (
     button,
     clip,
     context,
-    counted,
-    day,
     divider,
     fields,
     header,
@@ -36,6 +34,7 @@ from bot.domain.daily import LISTED, PAGE, Home, Item, Overview, Pile, Queue, We
 from bot.domain.decision import Decision
 from bot.domain.finding import FindingKind
 from bot.domain.views import BillView
+from bot.domain.words import counted, day
 
 MOST_FINDINGS = 3
 LONGEST_FINDING = 260

@@ -1,6 +1,5 @@
 """Block Kit's pieces. Outside words go only into plain text and rich text, where they can ping and link nothing."""
 
-import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -42,15 +41,6 @@ def clip(text: str, limit: int) -> str:
 
 def some(lines: Sequence[str], most: int) -> list[str]:
     return [*lines[:most], *([f"and {len(lines) - most} more"] if len(lines) > most else [])]
-
-
-def day(date: dt.date, today: dt.date | None = None) -> str:
-    """14 Mar, with the year unless it is this one."""
-    return f"{date.day} {date:%b}" + ("" if today and today.year == date.year else f" {date.year}")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def plain(text: str, limit: int = 3000) -> Block:

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from enum import StrEnum, auto
 
 from blocks.card import state
-from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, counted, day, link, rich
+from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, link, rich
 from bot.domain.bill import Bill, Origin, Status
 from bot.domain.daily import Item, Pile, discount_until, pay_by
 from bot.domain.document import DocumentKind
 from bot.domain.finding import percent_text
+from bot.domain.words import counted, day
 
 # Slack refuses a message whose blocks come to much more than this.
 MOST_CHARACTERS = 10_000

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from blocks.kit import Block, Message, Ref, actions, bold, button, context, counted, day, link, rich, section
+from blocks.kit import Block, Message, Ref, actions, bold, button, context, link, rich, section
+from bot.domain.words import counted, day
 
 SHOWN = 10
 

@@ -6,10 +6,11 @@ from decimal import Decimal
 
 from blocks.forms import checkboxes, date_input, modal, people_input, person_input, select, text_input
 from blocks.ids import Action, FormId
-from blocks.kit import Block, Message, Ref, actions, bold, button, context, counted, day, header, rich, section, some
+from blocks.kit import Block, Message, Ref, actions, bold, button, context, header, rich, section, some
 from bot.domain.money import Money
 from bot.domain.policy import Books, Policy, Tier
 from bot.domain.views import LimitPreview
+from bot.domain.words import counted, day
 
 MOST_TIERS = 3
 

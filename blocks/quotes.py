@@ -14,7 +14,6 @@ from blocks.kit import (
     button,
     clip,
     context,
-    day,
     header,
     link,
     overflow,
@@ -35,7 +34,7 @@ from blocks.sourcing import (
 )
 from bot.domain.document import Document
 from bot.domain.sourcing import NO_CURRENCY, Basis, Counter, Plan, Quote
-from bot.domain.words import counted, exchange, figure, price, total
+from bot.domain.words import counted, day, exchange, figure, price, total
 
 REPLY_SHOWN = 1200
 # A modal holds 100 blocks.

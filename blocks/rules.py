@@ -5,28 +5,14 @@ from collections.abc import Sequence
 
 from blocks.forms import modal, text_input
 from blocks.ids import Action, FormId
-from blocks.kit import (
-    Block,
-    Message,
-    Ref,
-    actions,
-    bold,
-    button,
-    clip,
-    context,
-    counted,
-    day,
-    header,
-    link,
-    rich,
-    section,
-)
+from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, header, link, rich, section
 from bot.domain.bill import Bill
 from bot.domain.finding import PROPORTIONAL
 from bot.domain.memory import Memory, News
 from bot.domain.outcome import Outcome
 from bot.domain.rule import Rule, RuleState, Terms
 from bot.domain.views import RuleView
+from bot.domain.words import counted, day
 
 MOST_RULES = 8
 MOST_NOTES = 3

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from enum import StrEnum, auto
 
-from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, day, header, link, rich, section
+from blocks.kit import Block, Message, Ref, actions, bold, button, clip, context, header, link, rich, section
 from bot.domain.memory import Memory
 from bot.domain.sourcing import Namesake, Wording
+from bot.domain.words import day
 
 LONGEST_INPUT = 3000
 # Slack refuses a message whose blocks run much beyond 10,000 characters. The rest is room for its buttons.

@@ -31,8 +31,9 @@ def counted(number: Decimal | float, noun: str, plural: str = "") -> str:
     return f"{written} {noun if written == '1' else plural or noun + 's'}"
 
 
-def day(date: dt.date) -> str:
-    return f"{date.day} {date:%b %Y}"
+def day(date: dt.date, today: dt.date | None = None) -> str:
+    """14 Mar, with the year unless it is today's."""
+    return f"{date.day} {date:%b}" + ("" if today and today.year == date.year else f" {date.year}")
 
 
 def exchange(rate: Rate, into: str) -> str:
