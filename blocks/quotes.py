@@ -304,8 +304,8 @@ def outcome_form(quote: Quote) -> Block:
         text_input(
             f"price {n}",
             "Final price" if len(quote.lines) == 1 else f"Final price {n + 1}: {line.item}",
-            typable(quote.deals[n].final_price if quote.deals else line.unit_price),
-            hint=f"For one unit, in {quote.currency}. They quoted {price(line.unit_price, quote.currency)}.",
+            typable(quote.deals[n].final_price if quote.deals else quote.net_price(line)),
+            hint=f"For one unit, after any discount. They quoted {price(line.unit_price, quote.currency)}.",
         )
         for n, line in enumerate(quote.lines[:LINES_IN_FORM])
     ]

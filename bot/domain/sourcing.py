@@ -190,6 +190,12 @@ class Quote(Value):
         amount = self.goods + (self.delivery_fee or 0) - (self.document.discount or 0)
         return Money(amount=amount, currency=self.currency)
 
+    def net_price(self, line: QuoteLine) -> Decimal:
+        """With its share of any discount on the whole."""
+        if not self.document.discount or not self.goods:
+            return line.unit_price
+        return round(line.unit_price * max(Decimal(0), 1 - self.document.discount / self.goods), 4)
+
 
 class Settlement(Value):
     """What a buyer reports at the end of a negotiation."""

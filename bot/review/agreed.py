@@ -12,7 +12,7 @@ from bot.domain.vendor import AgreedPrice
 from bot.domain.words import counted, day, figure
 from bot.review.items import half_fitting, near, same_items
 from bot.review.matching import coin, overcharge
-from bot.review.tally import ZERO, fees, goods_value, total, unit_price
+from bot.review.tally import ZERO, after_discount, fees, goods_value, total, unit_price
 from bot.review.wording import clipped, found, listed, passed, share
 
 _QUOTE_LIFE = dt.timedelta(days=365)
@@ -43,16 +43,16 @@ def check_agreed_prices(dossier: Dossier, currency: str, *, ordered: bool) -> Ex
     if other := next((agreed for _, agreed in pairs if agreed.unit_price.currency != currency), None):
         text = f"It is in {currency}, but the quote accepted on {day(other.date)} is in {other.unit_price.currency}."
         return found(FindingKind.WRONG_CURRENCY, text)
-    result = _prices(pairs, currency)
+    result = _prices(pairs, after_discount(dossier.bill.document), currency)
     if not ordered:
         result += _quantities(dossier, pairs, currency) + _delivery(dossier, pairs, currency)
     return result if result.findings else passed(f"{counted(len(pairs), 'line')} at the accepted quote's price")
 
 
-def _prices(pairs: list[tuple[Line, AgreedPrice]], currency: str) -> Examination:
+def _prices(pairs: list[tuple[Line, AgreedPrice]], kept: Decimal, currency: str) -> Examination:
     excess, rises, details = ZERO, [], []
     for line, agreed in pairs:
-        net, quantity = line.net or ZERO, line.quantity or agreed.quantity or Decimal(1)
+        net, quantity = (line.net or ZERO) * kept, line.quantity or agreed.quantity or Decimal(1)
         if above := overcharge(net, quantity, agreed.unit_price.amount, currency):
             excess += above
             rises.append(share(above, net - above) or Decimal(100))

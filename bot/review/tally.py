@@ -62,6 +62,13 @@ def goods_value(document: Document) -> Decimal:
     return (document.total or ZERO) - total((document.tax, document.shipping, document.rounding))
 
 
+def after_discount(document: Document) -> Decimal:
+    """The share of each line that is left to pay once a discount on the whole is spread over them."""
+    listed = total(line.net for line in document.lines if (line.net or ZERO) > 0)
+    rebates = total(-line.net for line in document.lines if line.net and line.net < 0)
+    return 1 - ((document.discount or ZERO) + rebates) / listed if listed else Decimal(1)
+
+
 def fees(document: Document) -> Decimal:
     """Shipping, with any lines of the same nature. A carrier's own lines are its goods, not fees."""
     charged = [line.net for line in document.lines if is_fee(line.item)]
@@ -95,9 +102,7 @@ class Tally:
         if not document.lines or any(line.net is None for line in document.lines):
             billing.lump = goods_value(document)
             return billing
-        listed = total(line.net for line in document.lines if (line.net or ZERO) > 0)
-        rebates = total(-line.net for line in document.lines if line.net and line.net < 0)
-        kept = 1 - ((document.discount or ZERO) + rebates) / listed if listed else Decimal(1)
+        kept = after_discount(document)
         for line in document.lines:
             net = line.net or ZERO
             if net <= 0:

@@ -97,11 +97,10 @@ async def _offer_in(tx: Tx, quote: Quote, need: Need) -> Offer:
     if len(lines) != 1:
         has = "; ".join(line.item for line in quote.lines[:5])
         raise Refusal(f"{quote.vendor}'s quote has no one line for {need.item}. It has: {has}.", field="quotes")
-    discount = (quote.document.discount or 0) / quote.goods if quote.goods else 0
     return Offer(
         vendor=quote.vendor,
         currency=quote.currency,
-        unit_price=round(lines[0].unit_price * max(0, 1 - discount), 4) if discount else lines[0].unit_price,
+        unit_price=quote.net_price(lines[0]),
         delivery_fee=quote.delivery_fee or 0,
         lead_time_days=quote.document.lead_time_days,
         quote_id=quote.id,

@@ -82,7 +82,9 @@ def register(hub: Hub) -> None:
         quote = await quote_for(hub, form)
         outcome = Settlement(
             won=form.choice("result") == "won",
-            prices=[form.parsed(f"price {n}", typed.positive) or line.unit_price for n, line in enumerate(quote.lines)],
+            prices=[
+                form.parsed(f"price {n}", typed.positive) or quote.net_price(line) for n, line in enumerate(quote.lines)
+            ],
             delivery_fee=form.parsed("delivery_fee", typed.cost),
             concession=mask_accounts(form.typed("concession")),
             lesson=mask_accounts(form.typed("lesson")),

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 from bot.domain.bill import Origin, Status
@@ -208,6 +210,14 @@ def test_a_missing_order_matters_only_where_the_books_keep_this_vendors_orders()
     for this in (bill(total=500), bill(total=500, po_number="PO-404")):
         assert kinds(dossier(this, *history, orders_on_file=True)) == ["no_order"]
         assert kinds(dossier(this, *history)) == []
+
+
+def test_an_agreed_price_is_compared_with_what_is_left_after_a_discount_on_the_whole():
+    agreed = AgreedPrice(id="q", vendor_id="alder", item="Desk", unit_price=usd(90), quantity=10, date=ago(9))
+    listed = bill(("Desks", 10, 100))
+    discounted = listed.but(document=listed.document.but(discount=Decimal(100), total=Decimal(900)))
+    assert kinds(dossier(discounted, past(900), agreed_prices=[agreed])) == []
+    assert kinds(dossier(listed, past(900), agreed_prices=[agreed])) == ["price"]
 
 
 def test_a_price_recorded_by_someone_who_cannot_approve_does_not_explain_an_amount():
