@@ -2,7 +2,7 @@
 
 import gc
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from bot.domain.base import Refusal
@@ -16,7 +16,7 @@ from bot.reading.names import name_key
 from bot.reading.page import Page
 from bot.reading.paper import Paper, squash
 from bot.reading.printed import read_printed
-from bot.reading.splitting import split
+from bot.reading.splitting import read_each, split
 
 if TYPE_CHECKING:
     from bot.reading.einvoice import EInvoice
@@ -31,8 +31,7 @@ def read(data: bytes, hints: ReadingHints, *, ocr: bool) -> list[Document]:
     if format_of(data) is Format.XML:
         return [_einvoice(data).document]
     pages, attached = _contents(data, ocr=ocr)
-    papers = split(pages)
-    read = [(paper, read_printed(paper, hints)) for paper in papers]
+    read = read_each(pages, partial(read_printed, hints=hints))
     try:
         embedded = [
             one for one in map(_einvoice, filter(_is_einvoice, attached)) if one.document.kind is not DocumentKind.OTHER
@@ -43,7 +42,7 @@ def read(data: bytes, hints: ReadingHints, *, ocr: bool) -> list[Document]:
         # The text was only a heading or a stamp on a picture of the bill.
         if not ocr:
             raise NeedsOcr
-        read = [(paper, read_printed(paper, hints)) for paper in split(_scanned(data, everything=True))]
+        read = read_each(_scanned(data, everything=True), partial(read_printed, hints=hints))
     documents = []
     for einvoice in embedded:
         number = squash((einvoice.document.number or "").lower())
@@ -182,7 +181,7 @@ def paper_of(data: bytes, document: Document, *, ocr: bool) -> Paper | None:
         return None
     papers = split(_contents(data, ocr=ocr)[0])
     numbers = {place.page for place in document.places.values()}
-    return next((paper for paper in papers if any(page.number in numbers for page in paper.pages)), papers[0])
+    return Paper.joining([one for one in papers if any(page.number in numbers for page in one.pages)] or papers[:1])
 
 
 def learn(

@@ -1,10 +1,13 @@
 """Where one document ends and the next begins, in a file that holds several, or several copies of one."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.domain.document import DocumentKind
+from bot.domain.document import Document, DocumentKind
+from bot.parsing.text import fold
 from bot.reading.kinds import CLEAR_TITLE, titles
+from bot.reading.names import name_key
 from bot.reading.numbers import find_number
 from bot.reading.page import Page
 from bot.reading.paper import Paper, squash
@@ -52,6 +55,10 @@ class Sheet:
         )
 
     @property
+    def is_dated(self) -> bool:
+        return any(label.leads for label in self.paper.labelled(Role.DATE, Role.ANY_DATE))
+
+    @property
     def heading(self) -> set[str]:
         return {word for phrase in self.paper.phrases[:12] for word in re.findall(r"\w{3,}", phrase.folded)}
 
@@ -69,12 +76,51 @@ def split(pages: list[Page]) -> list[Paper]:
     return [Paper.joining([sheet.paper for sheet in part]) for part in parts]
 
 
+def read_each(pages: list[Page], read: Callable[[Paper], Document]) -> list[tuple[Paper, Document]]:
+    """Split, read, and put back what only looked like another bill: a payment slip, an annex, a page of terms."""
+    found: list[tuple[Paper, Document]] = []
+    for paper in split(pages):
+        document = read(paper)
+        bills = [index for index, (_, one) in enumerate(found) if one.kind is not DocumentKind.OTHER]
+        if document.kind is DocumentKind.OTHER or not bills or _is_another(document, found[bills[-1]][1]):
+            found.append((paper, document))
+        elif document.total != found[bills[-1]][1].total or found[bills[-1]][1].doubts:
+            earlier, alone = found[bills[-1]]
+            joined = Paper.joining([earlier, paper])
+            # A copy adds nothing, and would double the lines.
+            if not (alone.lines and document.lines == alone.lines):
+                found[bills[-1]] = (joined, read(joined))
+    return found
+
+
+def _is_another(document: Document, earlier: Document) -> bool:
+    def differs(name: str) -> bool:
+        values = [getattr(one, name) for one in (document, earlier) if name in one.places]
+        return len(values) == 2 and values[0] != values[1]
+
+    def sure(name: str) -> bool:
+        return all(doubt.field != name for doubt in (*document.doubts, *earlier.doubts))
+
+    numbered = [one for one in (document, earlier) if "number" in one.places and one.places["number"].label]
+    if len(numbered) == 2 and squash(fold(document.number or "")) != squash(fold(earlier.number or "")):
+        return differs("total") or (sure("number") and "total" in document.places)
+    if sure("vendor") and name_key(document.vendor or "") != name_key(earlier.vendor or ""):
+        return "total" in document.places and "date" in document.places
+    if len(numbered) == 2:
+        return differs("bank_account") or (differs("date") and differs("total"))
+    if differs("date") and document.lines:
+        return "total" in document.places
+    return (
+        differs("total") and "date" in document.places and (differs("date") or bool(document.lines and sure("total")))
+    )
+
+
 def _begins(sheet: Sheet, part: list[Sheet]) -> bool:
     first = part[0]
     closed = any(one.has_total for one in part)
     number = next((one.number for one in part if one.number), None)
-    if sheet.number and number and sheet.number != number:
-        return (sheet.titled and not sheet.later_page) or (sheet.has_total and closed)
+    if sheet.number and sheet.number != number and (number or closed):
+        return (not sheet.later_page and (sheet.titled or sheet.is_dated)) or (sheet.has_total and closed)
     if first.kind in (None, DocumentKind.OTHER) and sheet.titled and sheet.kind is not first.kind:
         # A covering letter, or an order, before the bill.
         return not sheet.later_page or bool(sheet.number)
@@ -86,8 +132,7 @@ def _begins(sheet: Sheet, part: list[Sheet]) -> bool:
         return False
     if sheet.kind is not first.kind:
         return True
-    whole = sheet.has_total and any(label.leads for label in sheet.paper.labelled(Role.DATE, Role.ANY_DATE))
-    return whole and (not sheet.number or _share(sheet.heading, first.heading) < 0.5)
+    return sheet.has_total and sheet.is_dated and (not sheet.number or _share(sheet.heading, first.heading) < 0.5)
 
 
 def _share(one: set[str], other: set[str]) -> float:

@@ -156,6 +156,25 @@ def test_two_vendors_that_share_a_number_are_not_merged():
     assert [one.vendor for one in documents(invoice(), other)] == ["Alder Office Ltd", "Brisa Limpieza SL"]
 
 
+@pytest.mark.parametrize(
+    "annex",
+    [
+        "^Invoice\nDate: 24 March 2026\nAmount due      £480.00\nReturn this slip with your payment.\n",
+        "^Receipt\nDate: 24 March 2026\nTotal      £480.00\n",
+        "^Estimate\nHow we estimate your use\nAn example: total      £12.00\n",
+    ],
+    ids=["payment slip", "receipt", "explanation"],
+)
+def test_a_page_that_only_looks_like_another_bill_is_not_one(annex):
+    (document,) = documents(invoice(), annex)
+    assert (document.number, document.total, document.doubts) == ("AO-1234", 480, ())
+
+
+def test_two_bills_with_no_numbers_are_both_returned():
+    found = documents(invoice(number=""), invoice(number="", date="Date: 24 April 2026"))
+    assert [one.date.month for one in found] == [3, 4]
+
+
 def test_copies_and_the_papers_that_come_with_an_invoice_make_one_document():
     copies = [invoice(foot=f"{name} copy") for name in ("Original", "Duplicate", "Triplicate")]
     (document,) = documents(*copies, layout("purchase_order")[0] + "\n")
