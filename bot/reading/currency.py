@@ -15,6 +15,8 @@ from bot.reading.vocabulary import Role
 _SHARED = {
     "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"),
     "¥": ("JPY", "CNY"),
+    "kr": ("SEK", "NOK", "DKK", "ISK"),
+    "r": ("ZAR",),
     "rs": ("INR", "PKR", "LKR", "NPR", "MUR"),
 }
 _OTHER_DOLLARS = ("ARS", "BBD", "BSD", "CLP", "COP", "DOP", "FJD", "JMD", "NAD", "TTD", "TWD", "UYU", "XCD")
@@ -105,6 +107,8 @@ def _among(
     sellers = abroad or [code for code in currencies_of(countries.seller) if code in shared]
     anywhere = [code for code in currencies_of(countries.anywhere) if code in shared]
     choices = list(dict.fromkeys(named or sellers or anywhere or [shared[0], *([usual] if usual in shared else [])]))
+    if not named and shared[0] == "SEK":
+        choices = list(shared)
     # Sellers outside the United States often bill a customer there in US dollars.
     if not named and "USD" in anywhere and "USD" not in choices:
         choices.append("USD")

@@ -74,7 +74,11 @@ def _contents(path: Path) -> bytes:
 def _as_json(path: Path, outcome: list[Document] | str) -> str:
     if isinstance(outcome, str):
         return json.dumps({"file": str(path), **dict.fromkeys(FIELDS), "lines": [], "unsure": [], "error": outcome})
-    return "\n".join(json.dumps({"file": str(path), **_fields(document)}) for document in outcome)
+    first, *more = map(_fields, outcome)
+    if more:
+        # No one number stands for such a file, and a script that reads only the first bill must not think so.
+        first |= {"unsure": list(dict.fromkeys([*first["unsure"], "number"])), "more": more}
+    return json.dumps({"file": str(path), **first})
 
 
 def _fields(document: Document) -> dict[str, Any]:

@@ -116,6 +116,11 @@ def test_a_dollar_belongs_to_the_sellers_country():
     assert "currency" in told(read(invoice().replace("£", "$"), home_currency="CAD"), "doubts")
 
 
+def test_a_letter_for_a_sign_gives_a_code_or_a_question():
+    assert read(invoice().replace("£", "R ")).currency == "ZAR"
+    assert doubt(read(invoice().replace("£", "kr ")), "currency").candidates[:3] == ("SEK", "NOK", "DKK")
+
+
 def test_our_own_name_is_never_the_vendor():
     text = invoice(seller="Kestrel Foods Ltd").replace("Bill to\nKestrel Foods Ltd", "\nAlder Office Ltd")
     document = read(text, own_names=("Kestrel Foods Limited",))

@@ -147,6 +147,13 @@ async def test_the_command_prints_a_line_a_file_and_goes_on_past_a_bad_one(tmp_p
     assert "error" not in good
 
 
+async def test_a_file_of_several_bills_is_one_flagged_line_with_all_of_them(tmp_path, capsys):
+    (tmp_path / "two.pdf").write_bytes(drawn(invoice() + "===\n" + invoice(number="Invoice No: AO-1235")))
+    assert await asyncio.to_thread(main, ["read", "--json", str(tmp_path / "two.pdf")]) == 0
+    line = json.loads(capsys.readouterr().out)
+    assert (line["number"], line["unsure"], line["more"][0]["number"]) == ("AO-1234", ["number"], "AO-1235")
+
+
 async def test_the_command_masks_the_account_for_a_person(tmp_path, capsys):
     (tmp_path / "good.pdf").write_bytes(drawn(invoice(foot="IBAN: GB29 NWBK 6016 1331 9268 19")))
     assert await asyncio.to_thread(main, ["read", str(tmp_path / "good.pdf")]) == 0
