@@ -26,11 +26,6 @@ async def on_subject(db: Database, subject: str) -> dict[str, Post]:
         return {row.channel: Post(*row) for row in rows}
 
 
-async def subject_of(db: Database, channel: str, ts: str) -> str | None:
-    async with db.reading() as connection:
-        return await connection.scalar(sa.select(posts.c.subject).where(posts.c.channel == channel, posts.c.ts == ts))
-
-
 async def claim(db: Database, subject: str, channel: str) -> Post | None:
     """The right to post first. None when another worker has it."""
     async with db.writing() as connection:

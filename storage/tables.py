@@ -136,7 +136,6 @@ posts = sa.Table(
     sa.Column("marker", sa.Text, nullable=False),
     sa.Column("claimed_at", sa.Double, nullable=False),
     sa.Column("ts", sa.Text),
-    sa.Index("posts_by_message", "channel", "ts"),
 )
 
 reactions = sa.Table("reactions", metadata, _key("channel"), _key("ts"), _key("emoji"))

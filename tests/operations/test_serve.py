@@ -31,7 +31,7 @@ async def test_by_socket_it_reports_its_health_catches_up_and_logs_no_secret(hin
         health = await (await session.get(f"{origin}/health")).json()
         assert health == {"status": "ok", "database": True, "slack": True, "hindsight": True}
         metrics = await (await session.get(f"{origin}/metrics")).text()
-        assert 'countersign_jobs_total{job="decide",outcome="done"}' in metrics
+        assert 'countersign_jobs_total{job="take_file",outcome="done"}' in metrics
         assert "countersign_bills_in_review 1.0" in metrics
 
         assert await server.stop() == 0

@@ -216,7 +216,6 @@ def upgrade() -> None:
         sa.Column("ts", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("subject", "channel"),
     )
-    op.create_index("posts_by_message", "posts", ["channel", "ts"], unique=False)
     op.create_table(
         "reactions",
         sa.Column("channel", sa.Text(), nullable=False),
