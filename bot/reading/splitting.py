@@ -101,6 +101,9 @@ def _is_another(document: Document, earlier: Document) -> bool:
     def sure(name: str) -> bool:
         return all(doubt.field != name for doubt in (*document.doubts, *earlier.doubts))
 
+    # A bill does not end before its total.
+    if "total" not in earlier.places and not (sure("vendor") and differs("vendor")):
+        return False
     numbered = [one for one in (document, earlier) if "number" in one.places and one.places["number"].label]
     if len(numbered) == 2 and squash(fold(document.number or "")) != squash(fold(earlier.number or "")):
         return differs("total") or (sure("number") and "total" in document.places)

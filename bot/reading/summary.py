@@ -233,7 +233,9 @@ def _entries(label: tuple[str, str], amounts: list[Figure], figures: dict[Phrase
     if part is not Part.UNKNOWN:
         yield Entry(part, label[0].strip(" :"), last, [one for one in amounts if one is not last])
         return
-    headed = [(one, heading) for one in money if (heading := _heading(one, figures))]
+    # In a row of an item, the headings over its figures are the table's.
+    itemised = len(label[0]) > 12 and len(money) > 2
+    headed = [] if itemised else [(one, heading) for one in money if (heading := _heading(one, figures))]
     for figure, (text, folded) in headed:
         yield Entry(part_of(folded), text, figure, [one for one in amounts if one.percent], stacked=True)
     if label[0]:

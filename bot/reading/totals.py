@@ -87,8 +87,10 @@ class Totals:
     def _rank(self) -> list[Candidate]:
         labelled = self._labelled()
         words = amounts_in_words(self._paper.ends)
-        candidates = []
+        candidates: list[Candidate] = []
         for one in labelled + self._unlabelled(labelled):
+            if not one.printed and any(other.is_taxed and other.printed for other in candidates):
+                break
             one.sum, one.items = self.amounts.explain(one.value, one.entry.figure)
             one.in_words = any(abs(abs(one.value) - amount) < 1 for amount in words)
             one.score += 3 * (one.sum is not None) + one.is_taxed + 1.5 * one.in_words
