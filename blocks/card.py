@@ -106,8 +106,8 @@ def _particulars(view: BillView) -> str:
     parts = [
         "Credit note" if document.kind is DocumentKind.CREDIT_NOTE else None,
         clip(view.bill.title, 80),
-        document.date and f"dated {day(document.date, view.today)}",
-        document.due and f"due {day(document.due, view.today)}",
+        f"dated {day(document.date, view.today)}" if document.date else None,
+        f"due {day(document.due, view.today)}" if document.due else None,
         document.po_number and f"order {clip(document.po_number, 60)}",
     ]
     return " · ".join(filter(None, parts))

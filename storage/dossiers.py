@@ -99,7 +99,7 @@ async def gather(tx: Tx, bill: Bill) -> Dossier:
     vendor = next(iter(part("vendor", Vendor)), None)
     rules, prices = part("rules", Rule, "id"), part("prices", AgreedPrice, "id")
     since_quotes = await tx.bills.since(vendor.id, min(price.date for price in prices)) if vendor and prices else ()
-    lookalike = await tx.vendors.get(vendor and vendor.resembles)
+    lookalike = await tx.vendors.get(vendor.resembles if vendor else None)
     if lookalike:
         # A copy of a known vendor's bill may arrive under a slightly different name.
         theirs = await tx.execute(_GATHER, [{**keys, "vendor": lookalike.id, "date": None}])

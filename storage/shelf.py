@@ -20,7 +20,8 @@ PAGE = 500
 
 def insert_new(connection: AsyncConnection, table: sa.Table) -> sa.Insert:
     """An insert that passes over rows whose key is taken."""
-    return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table).on_conflict_do_nothing()
+    insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    return insert.on_conflict_do_nothing()
 
 
 @cache
