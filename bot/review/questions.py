@@ -51,7 +51,7 @@ _FIRST_TIME = {
     FindingKind.UNUSUAL_NUMBER: "Make sure that it comes from the vendor before approving.",
     FindingKind.OPEN_NOTE: "Read the note, and approve if it changes nothing for this bill.",
     FindingKind.DISTRUSTED: "Approve if what was wrong with the earlier bill does not apply to this one.",
-    FindingKind.NEW_VENDOR: "Approve if you know the vendor and the purchase. I will remember your answer.",
+    FindingKind.NEW_VENDOR: "Approve if you know the vendor and the purchase.",
     FindingKind.CREDIT_NOTE: "Approve if it is the credit that you expected.",
     FindingKind.FIRST_ACCOUNT: "Approve if you know that the account is the vendor's.",
     FindingKind.NO_RATE: "Add a rate for this currency, or decide it yourself.",
