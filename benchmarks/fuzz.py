@@ -163,7 +163,8 @@ def main() -> None:
             # libFuzzer has no other way to be stopped from inside.
             os._exit(bool(faults))
 
-    atheris.Setup([sys.argv[0], str(corpus), "-max_len=2000", "-verbosity=0", "-rss_limit_mb=4096"], attempt)
+    options = ["-max_len=2000", "-verbosity=0", "-rss_limit_mb=4096", f"-artifact_prefix={corpus}/"]
+    atheris.Setup([sys.argv[0], str(corpus), *options], attempt)
     atheris.Fuzz()
 
 
