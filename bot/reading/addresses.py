@@ -12,7 +12,9 @@ from bot.reading.vocabulary import CALLED, PAYMENT_ADVICE, ROLES, Role
 _ENDINGS = ("enterprises", "industries", "solutions", "technologies", "systems", "group", "&", "sons", "company")
 _NOT_ASKING_A_NAME = (Role.NAME, Role.TITLE, Role.SELLER, Role.NUMBER, Role.ANY_NUMBER, Role.DATE, Role.ANY_DATE)
 _ENDS_A_BLOCK = (Role.SELLER, Role.BUYER, Role.CONSIGNEE, Role.PAYEE, Role.TITLE, Role.NUMBER, Role.DATE)
-ATTENTION = ("attn", "attention", "kindattn", "tav")
+ATTENTION = ("attn", "attention", "kindattn", "tav", "fao")
+PERSON = re.compile(r"(?:mr|mrs|ms|herrn?|frau|monsieur|madame|mme|m|dhr|mevr|sig|sra?|m/s)\b[. ]")
+_CARE_OF = re.compile(r"(?:attn|attention|f\.?a\.?o|t\.?a\.?v|z\. ?hd?|a l'att\w*|accounts payable|c\.a\.)\b")
 
 
 def _role_of(phrase: Phrase) -> Role | None:
@@ -68,7 +70,8 @@ def introduced(label: Label) -> list[Span]:
         gap = (beside.left - phrase.right) / phrase.height
         close = 1.5 * phrase.height
         heads = under and not is_label(under) and max(abs(under.left - phrase.left), under.top - phrase.bottom) < close
-        if gap < 3 or (gap < 14 and not heads):
+        listed = under and (_is_listed(under, beside) or (label.key.endswith("name") and is_label(under)))
+        if gap < 3 or (gap < 14 and not heads) or listed:
             return [Span.of(one) for one in block(beside)]
     if under is None or _role_of(under) in (Role.SELLER, Role.TITLE):
         return []
@@ -82,6 +85,12 @@ def introduced(label: Label) -> list[Span]:
             answer = [Span.of(one) for one in line.after()[:1] if not is_label(one)]
             spans = answer + spans if _role_of(line) is Role.NAME else spans + answer
     return spans
+
+
+def _is_listed(under: Phrase, beside: Phrase) -> bool:
+    """In a list of particulars, the next label's figure lines up with this one's answer, however far off."""
+    answers = under.after()[:1] if _role_of(under) not in (None, Role.NAME, Role.BUYER) else []
+    return any(abs(one.right - beside.right) < 2 and one.text[0].isdigit() for one in answers)
 
 
 def name_on(span: Span) -> Span | None:
@@ -113,7 +122,34 @@ def is_under_a_name(phrase: Phrase) -> bool:
     above = next(phrase.above(0.7), None)
     if above is None or abs(above.height - phrase.height) >= 0.4 * phrase.height or is_label(above):
         return False
-    return bool(name_in(Span.of(above))) or is_address(above.folded)
+    return (bool(name_in(Span.of(above))) and not is_over_a_name(above)) or is_address(above.folded)
+
+
+def is_over_a_name(phrase: Phrase) -> bool:
+    """A motto or a blessing stands in small type over the name that heads the address."""
+    under = next(phrase.below(1.5), None)
+    if under is None or under.height < 1.4 * phrase.height or labels_in(under.folded) or not name_in(Span.of(under)):
+        return False
+    return any(is_address(line.folded) for line in islice(block(under), 1, 4))
+
+
+def is_centred(phrase: Phrase) -> bool:
+    """A letterhead may be centred on the page. An addressee never is."""
+    lines = list(islice(block(phrase), 3))
+    centred = all(abs(line.left + line.right - line.page.width) < 0.04 * line.page.width for line in lines)
+    return centred and any(abs(line.left - phrase.left) > phrase.height for line in lines)
+
+
+def are_level(one: Phrase, other: Phrase) -> bool:
+    """Of two addresses side by side, neither comes first."""
+    apart = one.right < other.left or other.right < one.left
+    return one.page is other.page and apart and abs(one.top - other.top) < 2 * one.height
+
+
+def is_for_someone(phrase: Phrase) -> bool:
+    """Whether the address that this name heads is for a person's attention."""
+    lines = [*islice(phrase.above(0.8), 1), *islice(phrase.below(0.8), 1)]
+    return any(_CARE_OF.match(line.folded) or PERSON.match(line.folded) for line in lines)
 
 
 def is_an_answer(phrase: Phrase) -> bool:

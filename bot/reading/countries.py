@@ -76,6 +76,8 @@ class Countries:
         signs += [(_COUNTRY_OF[match[0]], match) for match in _WORD.finditer(paper.folded) if match[0] in _COUNTRY_OF]
         contacts = _CONTACT.finditer(paper.folded)
         signs += [(_ABROAD[code], match) for match in contacts if (code := match[1] or match[2]) in _ABROAD]
+        # Everywhere else they are cheques.
+        signs = signs or [("US", match) for match in re.finditer(r"checks? (?:payable|to)\b", paper.folded)]
         self.anywhere = {country for country, _ in signs}
         sellers = {country for country, match in signs if paper.span(*match.span()).phrase not in buyer_block}
         # With no sign of where the seller is, it is taken to be where its customer is.

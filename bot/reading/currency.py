@@ -59,6 +59,11 @@ def find_currency(
         beside += [figure.sign for figure in figures if figure.sign and figure.value == total.value]
     counted = Counter(figure.sign for figure in figures if figure.sign and figure.sign.upper() not in _ALSO_WORDS)
     signs = beside or [sign for sign, _ in counted.most_common()]
+    if paper.scanned and signs[:1] == ["¥"] and not {"JP", "CN"} & countries.anywhere and not (stated or taught):
+        # OCR reads the rupee sign as a yen's.
+        indian = "IN" in countries.anywhere or "₹" in paper.text
+        unsure = "" if indian else "The currency sign is hard to make out in the scan."
+        return Found("INR", place, unsure, ["INR", *_SHARED["¥"]])
     exact = list(dict.fromkeys(currency_of(sign) for sign in signs if sign.lower() not in _SHARED))
     shared = next((_SHARED[sign.lower()] for sign in signs if sign.lower() in _SHARED), None)
     if shared and not (exact and (exact[0] in shared or signs[0].lower() not in _SHARED)):
@@ -105,6 +110,7 @@ def _among(
 ) -> Found[str]:
     abroad = [code for country, code in _RUPEES_ABROAD.items() if code in shared and country in paper.folded]
     sellers = abroad or [code for code in currencies_of(countries.seller) if code in shared]
+    sellers.sort(key=lambda code: code != shared[0])
     anywhere = [code for code in currencies_of(countries.anywhere) if code in shared]
     choices = list(dict.fromkeys(named or sellers or anywhere or [shared[0], *([usual] if usual in shared else [])]))
     if not named and shared[0] == "SEK":

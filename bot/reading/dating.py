@@ -13,7 +13,7 @@ from bot.reading.headings import heads_items
 from bot.reading.kinds import titles
 from bot.reading.numbers import CLEAR_PRINT
 from bot.reading.page import Phrase, Span
-from bot.reading.paper import Found, Label, Paper, is_label, labels_in, value_of
+from bot.reading.paper import Found, Label, Paper, is_label, labels_in, squash, value_of
 from bot.reading.vocabulary import KINDS, ROLES, Role
 
 _YEAR = re.compile(r"\d[-/.] ?\d\d? ?[-/.] ?\d|(?<!\d)(?:19|20)\d\d(?!\d)|[a-z]{3}[-/.,' ]{1,2}\d\d\b|\d[a-z]{3}\d\d")
@@ -23,8 +23,9 @@ _DATED = re.compile(r"\b(?:vom|von|du|del|van|dated|dt|of|on|de fecha|en date du
 _DATELINE = re.compile(r"(?:(?:fait )?a )?[a-z][a-z .'-]{2,30}(?:, ?(?:den |le |a |il |li |am )?| le | den )")
 _OTHER_DATE = re.compile(
     r"\bdue|\bp\.?o\b|order|ship|deliver|supply|period|valid|\beta\b|enquiry|invoice|liefer|leistung|bestell|livraison"
-    r"|commande|lever|entrega|consegna|\d (?:-|to|bis|au) \w|\bdu\b"
+    r"|commande|prestation|lever|entrega|consegna|\d (?:-|to|bis|au) \w|\bdu\b"
 )
+_ANOTHERS = re.compile(r"\byour (?!invoice|bill)|[ei]nquiry|\border\b")
 _DAYS = r"(?:days?|tagen?|jours?|dagen|dias|giorni|gg)\b"
 _NET = re.compile(
     rf"\bnet(?:to)?[ -]?(?:due )?(\d{{1,3}})(?![\d%]|[.,]\d| ?%)|\b(\d{{1,3}}) {_DAYS},? (?:rein )?net|\bn/(\d\d)\b"
@@ -113,10 +114,16 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
         elif shared := [ROLES[key] for key, _, end, _ in labels_in(label.phrase.folded) if end <= label.span.start]:
             # "Invoice no. / Date" and "Order no. 12 dated": it is the date of whatever is named before it.
             apart = re.search(r"[|•·]", label.phrase.folded[: label.span.start])
-            score = 4.5 if shared[-1] in (Role.NUMBER, Role.TITLE, Role.ANY_NUMBER) else 3.5 if apart else 2.0
+            own = shared[-1] in (Role.NUMBER, Role.TITLE) or (
+                shared[-1] is Role.ANY_NUMBER and (number is None or with_number or len(label.phrase.words) < 5)
+            )
+            own = own and (label.phrase is number or not _ANOTHERS.search(label.phrase.folded, 0, label.span.start))
+            score = 4.5 if own else 3.5 if apart else 2.0
             score *= label.leads or label.phrase is number or score > 4
         elif label.leads:
             in_table = not label.rest.text and heads_items(label.phrase.page.rows[label.phrase.row])
+            column = [] if label.rest.text else list(islice(label.phrase.below(1.5), 2))
+            in_table = in_table or sum(bool(dates_in(one.folded)) and not is_label(one) for one in column) == 2
             # On a form, "Dated" belongs to the box before it.
             boxed = label.key in ("dated", "dt") and not with_number
             others = boxed and any(
@@ -127,7 +134,7 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
         else:
             continue
         for dated in _beside([label]):
-            scores[dated] = max(scores.get(dated, 0), score - (label.phrase.page is not paper.pages[0]))
+            scores[dated] = max(scores.get(dated, 0), score - 1.5 * (label.phrase.page is not paper.pages[0]))
     heads = [title.label.phrase for title in titles(paper) if title.kind is kind and title.label.role is not Role.DATE]
     anchors = heads + ([number] if number else [])
     taken = {dated.span for dated in scores}
@@ -148,6 +155,7 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
             and phrase.top < phrase.page.height / 2
             and not _has_label(phrase)
             and not _is_print_stamp(phrase)
+            and not _is_on_a_line(phrase)
         ):
             near = any(anchor.page is phrase.page and abs(anchor.row - phrase.row) < 4 for anchor in anchors)
             scores[dated] = 2.0 + 0.9 * (near and len(phrase.page.rows[phrase.row]) < 4)
@@ -160,6 +168,11 @@ def _is_for_something_else(dated: Dated) -> bool:
     return _is_print_stamp(phrase) or any(map(_OTHER_DATE.search, around)) or len(phrase.page.rows[phrase.row]) > 3
 
 
+def _is_on_a_line(phrase: Phrase) -> bool:
+    after = phrase.after()
+    return len(after) > 1 and bool(re.fullmatch(r"\W?[\d.,]+[.,]\d\d", after[-1].text))
+
+
 def _is_print_stamp(phrase: Phrase) -> bool:
     """A browser puts the time of printing at the very top."""
     return phrase.row == 0 and ":" in phrase.text
@@ -168,6 +181,8 @@ def _is_print_stamp(phrase: Phrase) -> bool:
 def _has_label(phrase: Phrase) -> bool:
     above = next(phrase.above(1.0), None)
     left = [other for other in phrase.before()[:1] if phrase.left - other.right < 15 * phrase.height]
+    if any(ROLES.get(squash(other.folded)) is Role.ASIDE for other in phrase.before()[:1]):
+        return True
     return any(re.search(r"dat|due|period|:$", other.folded) for other in [*left, *([above] if above else [])])
 
 
@@ -191,7 +206,7 @@ def find_dates(
     found: Found[dt.date] = Found(unsure="No date was found.")
     if best:
         found = _settled(best, order)
-        rivals = [one for one in ranked if one.written.in_order(order) != found.value]
+        rivals = [one for one in ranked if one.written.in_order(order) != best.written.in_order(order)]
         score = scores.get(best, 0)
         only = all(one.written.readings == best.written.readings or one.span in others for one in dates)
         only = only and not _is_for_something_else(best)

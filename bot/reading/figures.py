@@ -29,6 +29,7 @@ _JOINED = re.compile(r"[-/:]\d")
 # "VAT on 80.65" names what is taxed, not the tax.
 _BASE = re.compile(r"%.* (?:on|of|sur|auf|aus|von|over|sobre|su) $")
 _WORD = re.compile(r"[^\W\d_]+")
+_TAX = re.compile(r" ?(?:vat|tax|gst|btw|mwst|ust|tva|iva)\b")
 _PLAIN = re.compile(r"\d[\d.,]*\d|\d", re.ASCII)
 
 
@@ -140,6 +141,9 @@ def _mark_cells(phrase: Phrase, figures: list[Figure]) -> None:
     opens = not re.search(r"[^\W\d_]{2}", phrase.text[:end])
     for figure, worded in trailing:
         base = "%" in phrase.text and _BASE.search(phrase.folded, 0, figure.span.start)
+        # In "21 btw" OCR has lost the per cent sign.
+        if worded and not figure.like_money and not figure.percent and _TAX.match(phrase.folded, figure.span.end):
+            return
         figure.cell = opens or (not worded and not base and (figure.like_money or figure.percent))
         if not figure.cell:
             return

@@ -22,7 +22,7 @@ _HEADINGS = re.compile(
     r"|\b(?:item|part|product) ?(?:#|no\b|code)|\bref\b)"
     r"|(?P<item>descri|\bitems?\b|particulars|produ[ck]t|prodott|\bservices?\b|activity|details|goods|bezeichnung"
     r"|beschreibung|beschrijving|artikel|leistung|designation|libelle|article|prestation|omschrijving|concepto|articul"
-    r"|articol|\btask|^name$)"
+    r"|articol|\btask|^name$|^text$)"
 )
 
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from bot.domain.document import DocumentKind, ReadingLesson
+from bot.reading.headings import heads_items
 from bot.reading.page import Span
 from bot.reading.paper import Found, Label, Paper, value_of
 from bot.reading.vocabulary import CALLED, KINDS, PRO_FORMA, RECEIPT, REMINDER, STATEMENT, Role
@@ -20,6 +21,8 @@ _ACCOUNT_HISTORY = re.compile(
     r"(?:opening|closing|beginning|ending) balance|\b(?:1|31|61) ?- ?(?:30|60|90)\b|\bag(?:e)?ing\b"
 )
 _NOT_TO_BE_PAID = re.compile(r"this is not an? (?:bill|invoice)\b|ceci n'est pas une facture|dies ist keine rechnung")
+_ALSO_BILLED = ("an order", "a contract", "a time sheet", "a delivery note")
+_ASKS = re.compile(r"(?:amount|balance|total) (?:due|payable)|due date")
 CLEAR_TITLE = 3.0
 
 
@@ -72,7 +75,9 @@ def _prominence(label: Label, paper: Paper) -> float:
     if size < 1.2 and KINDS[label.key] is not DocumentKind.INVOICE:
         # "Delivery note" and "Order" are also the labels of references on an invoice.
         crowded = sum(abs(other.height - phrase.height) < 0.2 * phrase.height for other in page.rows[phrase.row]) > 1
+        crowded = crowded and not (phrase.row == 0 and phrase.text.isupper())
         labels = ":" in phrase.text and CALLED.get(label.key) != REMINDER
+        score -= 1.5 * (KINDS[label.key] is DocumentKind.OTHER and any(map(heads_items, page.rows[: phrase.row])))
         score -= 1.5 * (crowded or labels) + 0.7 * (value_of(label, _digits) is not None)
     return score
 
@@ -105,6 +110,11 @@ def find_kind(paper: Paper, lesson: ReadingLesson | None = None) -> tuple[Found[
         return Found(), best.called
     elif best.kind is DocumentKind.INVOICE and _NOT_TO_BE_PAID.search(paper.folded):
         kind.unsure = "It says that it is not a bill."
+    elif best.called in _ALSO_BILLED and invoice and invoice.score >= 2 and _ASKS.search(paper.folded):
+        # Trades bill on their work orders, and a job's name may end in "order". Neither is to be passed over.
+        kind.value = DocumentKind.INVOICE
+        if _BEFORE.fullmatch(best.label.phrase.folded, 0, best.label.span.start) or best.label.key != "order":
+            kind.unsure = f"It is headed “{best.label.span.text}”, but asks to be paid as an invoice does."
     elif rival and best is found[0] and _contends(rival, best):
         kind.unsure = f"It is headed both “{best.label.span.text}” and “{rival.label.span.text}”."
         kind.value = rival.kind if best.kind is DocumentKind.OTHER else best.kind

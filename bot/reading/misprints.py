@@ -36,10 +36,18 @@ def respelt_labels(folded: str) -> str:
     return _WORD.sub(lambda word: _label_word(word[0]), folded)
 
 
-def respelt_figure(word: str) -> str:
-    """An amount or date with a letter O for a zero, or S for a dollar sign."""
+def respelt_figures(words: list[str]) -> list[str]:
+    """Among plain dollars, a stray S$ is one sign that was read twice, and not Singapore's."""
+    doubled = 2 * sum(word.startswith("S$") for word in words) < sum(word.startswith("$") for word in words)
+    return [_figure(word[1:] if doubled and word.startswith("S$") else word) for word in words]
+
+
+def _figure(word: str) -> str:
+    """An amount or date with a letter O for a zero, or S for a dollar sign; INV with a one."""
     if re.fullmatch(r"S\d{1,3}(?:,\d{3})*\.\d\d", word):
         return f"${word[1:]}"
+    if re.match(r"#?[1l]NV[-/\d]", word):
+        return re.sub("[1l]", "I", word, count=1)
     if _FIGURE.fullmatch(word) and 2 * sum(map(str.isdigit, word)) > sum(map(str.isalnum, word)):
         return word.translate(_AS_DIGITS)
     return word

@@ -11,7 +11,8 @@ from bot.reading.paper import labels_in, squash
 from bot.reading.vocabulary import ROLES, Role
 
 _FORMS = (
-    r"(?:pvt|private|pte|pty|\(pty\)|\(p\)|co)[., ]*(?:ltd|limited)|ltda?|limited|llc|l\.l\.c|llp|inc|incorporated|corp"
+    r"(?:pvt|private|pte|pty|\(pty\)|\(p\)|co)[., ]*(?:ltd|limited)|ltda?|lda|limited|llc|l\.l\.c|llp"
+    r"|inc|incorporated|corp"
     r"|corporation|plc|pllc|g?gmbh(?: ?& ?co\.? ?kg)?|mbh|ug(?: \(haftungsbeschrankt\))?|ohg|gbr|kgaa|e\. ?[kv]|sarl"
     r"|sasu|s\.a\.r\.l|s\.a\.s|eurl|s\.?r\.?l\.?s?|s\.p\.a|s\.?n\.?c|s\.l\.?u?|s\.a\.?u?(?: de c\.?v)?|[bn]\.v"
     r"|v\.?o\.?f|bvba|sprl|s\.r\.o|sp\. z o\.o|fze|fzco|fz-llc|sdn\.? bhd|a/s|aps|& co|& sons|& associates|l\.p"
@@ -20,7 +21,7 @@ LEGAL_FORM = re.compile(
     rf"(?<![^ ,.])(?:(?!inc\b|corp\b|limited|incorporated|corporation)(?i:{_FORMS})|AG|KG|SE|SAS?|SLU?|BV|NV|LP|AB|Oy"
     r"|SpA|Co(?=\.))(?![\w@/]|-\w|\.\w|\.? (?i:gst|vat|tax|liability|time|warranty))\.?"
 )
-_SEPARATOR = re.compile(r"\s*[|•●·▪∙◦♦]\s*|\s[-–—/*]\s|[,;]\s*|\s\(")
+_SEPARATOR = re.compile(r"\s*[|•●·▪∙◦♦]\s*|\s[-–—/*]\s|[,;]\s*|\s\(|\s#(?=\d+$)")
 _STREET = re.compile(
     r"\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|blvd|boulevard|way|suite|floor|plot|sector|nagar|marg|building"
     r"|box|rue|chemin|allee|place|route|quai|via|viale|piazza|corso|calle|avda|avenida|paseo|plaza|postfach|postbus"
@@ -31,7 +32,7 @@ _POSTCODE = re.compile(
     r"(?<![\d/#-])\b\d{4,6}\b(?![-/.,]\d)|\b\d{3} \d{3}$|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|[a-z]-\d{6}\b"
 )
 CONTACT = re.compile(
-    r"@|www\.|https?:|\b(?:tel|phone|ph|fax|mob|mobile|telefon|telefono|telephone|e-?mail|gstin|vat|abn|siret|siren|kvk"
+    r"@|www\.|https?:|\b(?:tel|phone|ph|fax|mob|mobile|telefon|telefono|telephone|e-?mail|gst(?:in)?|vat|abn|siret|siren|kvk"
     r"|btw|ust|cif|nif|p\.? ?iva|cin|pan)\b|\+\d\d|\(\d{3}\) ?\d{3}|\b\d{3}[-. ]\d{3}[-. ]\d{4}\b"
 )
 # A phrase made of nothing but these is a heading or a form's furniture.
@@ -50,7 +51,7 @@ _COMMONPLACE = frozenset(
         rechnung facture factura fattura factuur beschreibung bezeichnung menge preis
     betrag summe designation quantite prix montant omschrijving aantal prijs bedrag totaal descripcion concepto cantidad
     precio importe descrizione quantita prezzo importo totale herr herrn frau firma monsieur madame bankverbindung
-    kontakt
+    kontakt finance accounts department dept payable receivable manager
     cin pan tan gstin used id unique kd nr sons bonjour hello hi hallo ship artikel btw tva iva mwst anschrift adresse
     seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
 ) | frozenset(MONTHS)
@@ -101,10 +102,14 @@ def is_name(text: str) -> bool:
         or sum(map(len, words)) < 3
     ):
         return False
+    if words[-1] in ("address", "details", "information", "summary"):
+        return False
     if words[0] in ("your", "ihre", "votre", "uw") and ROLES.get(words[-1]) is Role.TITLE:
         return False
-    if any(start == 0 and len(key) > 5 and ROLES[key] is not Role.NAME for key, start, _, _ in labels_in(folded)):
-        return False
+    for key, start, end, _ in labels_in(folded):
+        opens = start == 0 and ROLES[key] is not Role.NAME
+        if len(key) > 5 and (opens or (end == len(folded) and ROLES[key] is Role.TITLE)):
+            return False
     return sum(word[0].islower() and fold(word) not in _JOINING for word in text.split()) <= max(1, len(words) // 3)
 
 

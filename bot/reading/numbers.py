@@ -23,10 +23,12 @@ _NUMBER = re.compile(
 )
 _MORE = re.compile(r"(?: (?:[A-Z\d/\-]*\d[A-Z\d/\-]*|[A-Z]{1,2}))+$")
 _MONEY = re.compile(r"[\d,.]+[.,]\d\d")
-_LOOK_ALIKE = re.compile(r"(?<=\d)[OIl](?=\d)|(?<![A-Za-z])[Ol](?=\d)|(?<=\d)[Ol](?![A-Za-z])")
+_LOOK_ALIKE = re.compile(r"(?<=\d)[OIl](?=\d)|(?<![A-Za-z])[Ol](?=\d)|(?<=\d)[Ol](?![A-Za-z])|(?<=[A-Z]{2})O(?=0\d)")
+_ENDS_LETTERS = re.compile(r"^([A-Z]{1,3})([01])(?=[-/])")
 _OWN_ORDER = re.compile(r"(?i:p\.?o)[-/ ]?\d[\w/\-]*")
 _PREFIXED = re.compile(r"(?<![\w/-])INV[-/]?[A-Z/-]{0,6}\d[\w/-]*")
 _UNCLAIMED = (Role.ANY_NUMBER, Role.REFERENCE, Role.TITLE)
+_DATING = ("DATE", "DT", "DTD", "DU", "DEL", "VOM", "VAN", "OF", "ON", "DUE", "FOR", "FROM", "DATA")
 CLEAR_PRINT = 0.7
 SURE = 3.0
 
@@ -50,7 +52,9 @@ def number_in(span: Span) -> Span | None:
         if date.start == 0 and (date.end >= end - start or (not date.separator and " " in span.phrase.text[start:end])):
             return None
         if date.start < end - start and span.phrase.text[start + date.start - 1] == " ":
-            end = start + len(span.phrase.text[start : start + date.start].rstrip(" /-"))
+            series = span.phrase.text[start : start + date.start].rstrip(" /-")
+            # In "FV 12/03/2025" what looks like a date is the twelfth of that month's series.
+            end = end if series.isupper() and series.isalpha() and series not in _DATING else start + len(series)
     number = Span(span.phrase, start, end)
     after = span.phrase.text[end:].lstrip()
     if not re.search(r"\d", number.text) or len(number.text) > 40 or after.startswith("%"):
@@ -98,6 +102,9 @@ def _guesses(paper: Paper) -> list[Candidate]:
         alone = " " not in span.text and not any(map(is_label, [*phrase.before()[:1], *islice(phrase.above(1), 1)]))
         if colon or (not is_address(phrase.folded) if labels else alone):
             found.append(Candidate(1 + 0.4 * bool(labels) + 0.2 * (not span.text.isdigit()), span, ""))
+    # A shop's bill may go by the number of its order.
+    orders = (value_of(label, number_in) for label in paper.labelled(Role.ANY_ORDER))
+    found += [Candidate(0.9, span, "") for span in orders if span]
     return found
 
 
@@ -162,18 +169,20 @@ def _taught(paper: Paper, key: str | None) -> Found[str] | None:
     return None
 
 
-def _as_digits(text: str) -> str:
-    return _LOOK_ALIKE.sub(lambda match: "0" if match[0] == "O" else "1", text)
+def _respelt(text: str) -> str:
+    """A letter among digits is likelier a digit, and a digit that ends a series such as "S1-" a letter."""
+    text = _LOOK_ALIKE.sub(lambda match: "0" if match[0] == "O" else "1", text)
+    return _ENDS_LETTERS.sub(lambda match: match[0] if match[0] == "Q1" else match[1] + "OI"[int(match[2])], text)
 
 
 def is_legible(span: Span) -> bool:
-    return not span.phrase.page.scanned or (span.confidence >= CLEAR_PRINT and _as_digits(span.text) == span.text)
+    return not span.phrase.page.scanned or (span.confidence >= CLEAR_PRINT and _respelt(span.text) == span.text)
 
 
 def _legible(found: Found[str], span: Span) -> Found[str]:
     if found.unsure or is_legible(span):
         return replace(found, span=span)
-    candidates = [_as_digits(span.text), span.text]
+    candidates = [_respelt(span.text), span.text]
     return Found(candidates[0], found.place, "The number is hard to make out in the scan.", candidates, span)
 
 

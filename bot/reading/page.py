@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bot.domain.document import Place
 from bot.parsing.text import fold
-from bot.reading.misprints import respelt_figure, respelt_labels
+from bot.reading.misprints import respelt_figures, respelt_labels
 
 # In line heights. A space is about a quarter of one.
 PHRASE_GAP = 0.62
@@ -159,7 +159,10 @@ class Page:
     phrases: list[Phrase] = field(init=False)
 
     def __post_init__(self) -> None:
-        words = [word._replace(text=respelt_figure(word.text)) for word in self.words] if self.scanned else self.words
+        words = self.words
+        if self.scanned:
+            texts = respelt_figures([word.text for word in words])
+            words = [word._replace(text=text) for word, text in zip(words, texts, strict=True)]
         self.rows = _rows(_runs(words))
         self._index()
         if self._mend():

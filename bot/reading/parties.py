@@ -8,11 +8,11 @@ from enum import Enum, auto
 from itertools import islice, takewhile
 
 from bot.reading import addresses, websites
-from bot.reading.addresses import block, name_on
+from bot.reading.addresses import PERSON, block, name_on
 from bot.reading.headings import heads_items
 from bot.reading.names import CAPITALS, CONTACT, LEGAL_FORM, is_address, name_before, name_in, name_key
 from bot.reading.page import Phrase, Span
-from bot.reading.paper import Found, Label, Paper, value_of
+from bot.reading.paper import Found, Label, Paper, is_label, value_of
 from bot.reading.vocabulary import Role
 
 _THANKS = re.compile(r"(?:for (?:choosing|using|(?:shopping|business|staying) (?:with|at))|property of) (?=\w)")
@@ -20,7 +20,6 @@ _SIGNING = re.compile(r"signat|proprietor|partner|director")
 _CLOSING = re.compile(r"(?:\w+ )?(?:regards|sincerely|faithfully)\b|mit freundlichen|met vriendelijke")
 _REGISTER = re.compile(r"regist|regd|\bhrb\b|amtsgericht|geschaftsf|capital|\brcs\b|siret|siege|\bkvk\b|\bcin\b|©|iban")
 _TOOL = re.compile(r"(?:powered|generated|created|made|printed|designed) (?:by|with|using)|erstellt mit|\bc/o\b")
-_PERSON = re.compile(r"(?:mr|mrs|ms|herrn?|frau|monsieur|madame|mme|m|dhr|mevr|sig|sra?|m/s)\b[. ]")
 _BANK = re.compile(r"bank\b|\bban(?:que|co\b|ca\b)|sparkasse|credit (?:agricole|mutuel|union)|paypal|stripe|\bn\.a\b")
 _GOES_ON = re.compile(r"[”\"] |\. [A-Z]| (?:and (?:mail|send|remit)|at|within|by|to|only|with|payable)\b")
 
@@ -43,6 +42,9 @@ class Clue(Enum):
     REGISTERED = auto()
     REPEATED = auto()
     NOT_THE_NAMED_BUYER = auto()
+    CENTRED = auto()
+    LEVEL_WITH_ANOTHER = auto()
+    BARE_ADDRESS = auto()
     ONLY_A_LOGO = auto()
     ADDRESSED_AS_PERSON = auto()
     BANK = auto()
@@ -56,12 +58,18 @@ WEIGHTS = {
     Clue.SENDER_OVER_WINDOW: 3.0, Clue.THANKS_THE_BUYER: 2.5, Clue.IN_FOOTER: 2.0, Clue.FIRST_ON_PAGE: 2.0,
     Clue.LEGAL_FORM: 1.5, Clue.HEADS_ADDRESS: 1.5, Clue.GIVES_CONTACTS: 1.5, Clue.LARGE_TYPE: 1.5,
     Clue.IN_LETTERHEAD: 1.0, Clue.REGISTERED: 1.0, Clue.REPEATED: 0.5, Clue.NOT_THE_NAMED_BUYER: 0.5,
+    Clue.CENTRED: 1.0, Clue.LEVEL_WITH_ANOTHER: -1.5, Clue.BARE_ADDRESS: -1.5,
     Clue.ONLY_A_LOGO: -1.5, Clue.ADDRESSED_AS_PERSON: -2.5, Clue.BANK: -4.0, Clue.IN_BUYERS_ADDRESS: -4.0,
     Clue.CALLED_BUYER: -7.0, Clue.OURSELVES: -20.0,
 }  # fmt: skip
 # What a name has just by standing at the top, as a slogan may too.
 _BY_POSITION = {Clue.FIRST_ON_PAGE, Clue.IN_LETTERHEAD, Clue.NOT_THE_NAMED_BUYER, Clue.HEADS_ADDRESS, Clue.REPEATED}
 _SPOKEN_FOR = {Clue.CALLED_SELLER, Clue.SIGNS, Clue.PAYEE, Clue.OWNS_WEBSITE, Clue.SENDER_OVER_WINDOW}
+_VOUCHING = _SPOKEN_FOR | {Clue.CONFIRMED_BEFORE, Clue.THANKS_THE_BUYER, Clue.LARGE_TYPE, Clue.CENTRED}
+_OF_A_LETTERHEAD = {Clue.REGISTERED, Clue.GIVES_CONTACTS, Clue.FIRST_ON_PAGE}
+_OF_ANY_ADDRESS = _BY_POSITION | {
+    Clue.LEGAL_FORM, Clue.ADDRESSED_AS_PERSON, Clue.LEVEL_WITH_ANOTHER, Clue.BARE_ADDRESS
+}  # fmt: skip
 SURE, CLEAR_LEAD = 4.0, 2.0
 
 
@@ -108,7 +116,9 @@ class Parties:
             if party.score > 0 and any(name_key(self._spelt(span)) in confirmed for span in party.mentions):
                 party.clues.add(Clue.CONFIRMED_BEFORE)
         self._discount_logo()
-        self._parties.sort(key=lambda party: -party.score)
+        if not self._buyers:
+            self._discount_addressee()
+        self._parties.sort(key=lambda party: (-party.score, not party.clues & _SPOKEN_FOR))
 
     @property
     def buyer(self) -> str | None:
@@ -118,6 +128,9 @@ class Parties:
     @property
     def seller(self) -> Found[str]:
         likely = [party for party in self._parties if party.score > 0]
+        if (site := self._unowned_website) and all(self._may_be_addressee(party, site) for party in likely):
+            names = [site.text[0].upper() + site.text[1:], *(self._spelt(one.name) for one in likely)]
+            return Found(names[0], site.place(), "The vendor's name may be printed only in a logo.", names)
         if not likely:
             return Found(unsure="The vendor's name was not found. It may be printed only in a logo.")
         # A name that the paper speaks for goes before one that merely stands first.
@@ -133,12 +146,26 @@ class Parties:
             found.unsure = "The name is hard to make out in the scan."
         return found
 
+    def _may_be_addressee(self, party: Party, site: Span) -> bool:
+        """A name with an address and nothing more, far from the web address, where no customer is named."""
+        near = any(site.phrase in block(span.phrase) for span in party.mentions)
+        near = near or party.clues & {Clue.IN_LETTERHEAD, Clue.LEGAL_FORM} == {Clue.IN_LETTERHEAD}
+        return not (self._buyers or near or party.clues - _OF_ANY_ADDRESS or self._is_vouched_for(party))
+
     def _is_vouched_for(self, party: Party) -> bool:
         """Where the letterhead is a picture, the first name may be the customer's, and the first words a slogan."""
-        if party.clues - _BY_POSITION - {Clue.LEGAL_FORM, Clue.GIVES_CONTACTS, Clue.IN_FOOTER, Clue.REGISTERED}:
+        if party.clues & _VOUCHING:
             return True
         if Clue.IN_FOOTER in party.clues and party.clues & {Clue.LEGAL_FORM, Clue.REPEATED}:
-            return True
+            # A slip at the foot of the page bears the customer's name too.
+            return bool(self._buyers or not self._unowned_website or party.clues & _OF_A_LETTERHEAD)
+        addressee = any({Clue.ADDRESSED_AS_PERSON, Clue.HEADS_ADDRESS} <= other.clues for other in self._parties)
+        if (
+            (addressee or self._buyers)
+            and {Clue.HEADS_ADDRESS, Clue.GIVES_CONTACTS} <= party.clues
+            and not self._unowned_website
+        ):
+            return Clue.ADDRESSED_AS_PERSON not in party.clues
         if Clue.LEGAL_FORM not in party.clues and (self._unowned_website or Clue.FIRST_ON_PAGE not in party.clues):
             return False
         another = any(other is not party and Clue.HEADS_ADDRESS in other.clues for other in self._parties)
@@ -175,7 +202,7 @@ class Parties:
     def _unwrapped(self, name: Span) -> Span:
         phrase = name.phrase
         if name.start == 0 and name.end >= len(phrase.text) - 1:
-            upper, lower = next(phrase.above(0.5), None), next(phrase.below(0.5), None)
+            upper, lower = next(phrase.above(0.7), None), next(phrase.below(0.7), None)
             for first, second in ((upper, phrase), (phrase, lower)):
                 if first and second and addresses.runs_on(first, second):
                     self._wrapped[Span.of(first)] = f"{first.text} {second.text}"
@@ -227,13 +254,14 @@ class Parties:
             formal = bool(LEGAL_FORM.search(name.text))
             rest = self._rest_of_line(name)
             in_sentence = name.end < len(phrase.text) - 12 and not is_address(rest)
-            if not formal and (in_sentence or addresses.is_under_a_name(phrase)):
+            if not formal and (in_sentence or addresses.is_under_a_name(phrase) or addresses.is_over_a_name(phrase)):
                 continue
             clues = _address_clues(phrase, rest, formal=formal, at_top=at_top)
             if at_top:
                 large = phrase.height > 1.25 * self._paper.line_height
-                if first and (clues or large or formal or phrase.row < 3):
+                if first and (clues or large or formal or phrase.row < 3 or is_label(phrase)):
                     first = not (clues or large or formal)
+                    clues += [Clue.CENTRED] * (Clue.HEADS_ADDRESS in clues and addresses.is_centred(phrase))
                     clues.append(Clue.FIRST_ON_PAGE)
                 clues += [Clue.LARGE_TYPE] * large
                 clues += [Clue.IN_LETTERHEAD] * (phrase.top < 0.12 * page.height and bool(clues))
@@ -271,19 +299,19 @@ class Parties:
                 self._buyers.append(party.name)
                 self.buyer_block.update(one for span in party.mentions[:2] for one in block(span.phrase))
 
-    def _read_websites(self) -> bool:
-        """Returns whether the page has a domain that no name on it explains."""
+    def _read_websites(self) -> Span | None:
+        """Returns the domain, if the page has one, that no name on it explains."""
         phrases = [one for one in self._paper.phrases if one not in self.buyer_block]
-        domains, mailboxes = websites.sites_in(
-            one for one in phrases if "." in one.text and not _TOOL.search(one.folded)
-        )
+        dotted = [one for one in phrases if "." in one.text and not _TOOL.search(one.folded)]
+        domains, mailboxes = websites.sites_in(dotted)
         sites = domains | mailboxes
         for span in websites.spelling(sites, phrases) if sites else ():
-            self._note(name_in(span))
+            self._note(span)
         for party in self._parties:
             if any(websites.owns(self._spelt(span), site) for span in party.mentions[:3] for site in sites):
                 party.clues.add(Clue.OWNS_WEBSITE)
-        return bool(domains) and not any(Clue.OWNS_WEBSITE in party.clues for party in self._parties)
+        owned = any(Clue.OWNS_WEBSITE in party.clues for party in self._parties)
+        return websites.brand_in(domains, dotted) if domains and not owned else None
 
     def _weigh(self, party: Party) -> None:
         phrases, clues = {span.phrase for span in party.mentions}, party.clues
@@ -295,14 +323,29 @@ class Parties:
         if phrases & self.buyer_block and Clue.CALLED_BUYER not in clues:
             clues.add(Clue.IN_BUYERS_ADDRESS)
         lines = [*phrases, *(above for phrase in phrases for above in islice(phrase.above(0.7), 1))]
-        if not clues & {Clue.IN_LETTERHEAD, Clue.SIGNS} and any(_PERSON.match(f"{line.folded} ") for line in lines):
+        if not clues & {Clue.IN_LETTERHEAD, Clue.SIGNS} and any(PERSON.match(f"{line.folded} ") for line in lines):
             clues.add(Clue.ADDRESSED_AS_PERSON)
         if len(phrases) > 1:
             clues.add(Clue.REPEATED)
-        if Clue.FIRST_ON_PAGE in clues:
-            clues.update([Clue.NOT_THE_NAMED_BUYER] if self._buyers else [])
-        elif _BANK.search(party.mentions[0].folded):
+        if self._buyers and clues & {Clue.FIRST_ON_PAGE, Clue.OWNS_WEBSITE}:
+            clues.add(Clue.NOT_THE_NAMED_BUYER)
+        if Clue.FIRST_ON_PAGE not in clues and _BANK.search(party.mentions[0].folded):
             clues.add(Clue.BANK)
+
+    def _discount_addressee(self) -> None:
+        """With no customer named, one of the addresses is the customer's, and it has a legal form as often as not."""
+        heads = [party for party in self._parties if party.clues & {Clue.HEADS_ADDRESS, Clue.LARGE_TYPE}]
+        for party in heads:
+            others = [other.mentions[0].phrase for other in heads if other is not party and other.score > 0]
+            if not others or party.clues & (_VOUCHING | {Clue.IN_FOOTER}):
+                continue
+            phrase = party.mentions[0].phrase
+            if Clue.FIRST_ON_PAGE in party.clues and any(addresses.are_level(phrase, other) for other in others):
+                party.clues.add(Clue.LEVEL_WITH_ANOTHER)
+            if Clue.LEGAL_FORM in party.clues and Clue.GIVES_CONTACTS not in party.clues:
+                party.clues.add(Clue.BARE_ADDRESS)
+            if addresses.is_for_someone(phrase):
+                party.clues.add(Clue.ADDRESSED_AS_PERSON)
 
     def _discount_logo(self) -> None:
         """Large type with nothing else to it is a brand or a slogan, if a registered name has more going for it."""

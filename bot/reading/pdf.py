@@ -136,21 +136,24 @@ def _upright(number: int, page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text:
         return box.bottom - y0, box.left - x0, box.top - y0, box.right - x0
 
     words: list[Word] = []
+
+    def add(start: int, word: Word) -> None:
+        """pdfium puts in a space where kerning is loose, and on a sparse page may break the line after each letter."""
+        if words and abs(word.left - (before := words[-1]).right) < 0.09 * (word.bottom - word.top):
+            parted = word.text[0].islower() or text[start - 1] == "\n"
+            if parted and before.bottom == word.bottom and raw.FPDFText_IsGenerated(handle, start - 1):
+                word = words.pop()._replace(text=before.text + word.text, right=word.right)
+        words.append(word)
+
     for start, end in spans:
         first = edges(start)
         last = edges(end - 1) if end - start > 1 else first
         size = first[3] - first[1]
         if end - start > 1 and first[3] == last[3] and 0 < last[2] - first[0] < 0.85 * size * (end - start):
-            word = Word(text[start:end], first[0], first[1], last[2], first[3])
-            # pdfium puts in a space wherever kerning is loose, as in "T otal".
-            touches = words and words[-1].bottom == word.bottom and abs(word.left - words[-1].right) < 0.09 * size
-            if touches and word.text[0].islower() and raw.FPDFText_IsGenerated(handle, start - 1):
-                before = words.pop()
-                word = before._replace(text=before.text + word.text, right=word.right)
-            words.append(word)
+            add(start, Word(text[start:end], first[0], first[1], last[2], first[3]))
         elif (step(start) - 6 * turns + 1) % 24 <= 2:
-            pieces = _pieces(start, [first, *map(edges, range(start + 1, end))])
-            words += [Word(text[begin:stop], one[0], one[1], other[2], one[3]) for begin, stop, one, other in pieces]
+            for begin, stop, one, other in _pieces(start, [first, *map(edges, range(start + 1, end))]):
+                add(begin, Word(text[begin:stop], one[0], one[1], other[2], one[3]))
     # Text outside the page is seen by nobody, so it must not count.
     words = [word for word in words if word.left < width and word.right > 0 and word.top < height and word.bottom > 0]
     if _COMPOSED.search(text):

@@ -82,7 +82,7 @@ def read_each(pages: list[Page], read: Callable[[Paper], Document]) -> list[tupl
     for paper in split(pages):
         document = read(paper)
         bills = [index for index, (_, one) in enumerate(found) if one.kind is not DocumentKind.OTHER]
-        if document.kind is DocumentKind.OTHER or not bills or _is_another(document, found[bills[-1]][1]):
+        if document.kind is DocumentKind.OTHER or not bills or _is_another(document, *found[bills[-1]]):
             found.append((paper, document))
         elif document.total != found[bills[-1]][1].total or found[bills[-1]][1].doubts:
             earlier, alone = found[bills[-1]]
@@ -93,7 +93,7 @@ def read_each(pages: list[Page], read: Callable[[Paper], Document]) -> list[tupl
     return found
 
 
-def _is_another(document: Document, earlier: Document) -> bool:
+def _is_another(document: Document, paper: Paper, earlier: Document) -> bool:
     def differs(name: str) -> bool:
         values = [getattr(one, name) for one in (document, earlier) if name in one.places]
         return len(values) == 2 and values[0] != values[1]
@@ -107,10 +107,12 @@ def _is_another(document: Document, earlier: Document) -> bool:
     numbered = [one for one in (document, earlier) if "number" in one.places and one.places["number"].label]
     if len(numbered) == 2 and squash(fold(document.number or "")) != squash(fold(earlier.number or "")):
         return differs("total") or (sure("number") and "total" in document.places)
-    if sure("vendor") and name_key(document.vendor or "") != name_key(earlier.vendor or ""):
+    # A later page may be headed by the customer's name alone.
+    named_before = len(numbered) == 2 and squash(fold(document.vendor or "")) in squash(paper.folded)
+    if sure("vendor") and name_key(document.vendor or "") != name_key(earlier.vendor or "") and not named_before:
         return "total" in document.places and "date" in document.places
     if len(numbered) == 2:
-        return differs("bank_account") or (differs("date") and differs("total"))
+        return differs("bank_account") or (differs("date") and differs("total") and (sure("date") or sure("vendor")))
     if differs("date") and document.lines:
         return "total" in document.places
     return (

@@ -77,7 +77,8 @@ _PATTERNS = (
     ),
     (
         Part.DUE,
-        r"\bdue\b|balance|payable|to (?:be )?pa(?:y|id)\b|please pay|pay this|outstanding|owing|zahlbetrag|zu zahlen"
+        r"\bdue\b|balance|payable|to (?:be )?pa(?:y|id)\b"
+        r"|please (?:pay|remit)|pay this|outstanding|\bowing|zahlbetrag|zu zahlen"
         r"|zahlungsbetrag|restbetrag|(?:offener|ausstehender|falliger) betrag|a payer|a regler|\b(?:reste|restant"
         r"|solde)\b|(?:total|montant) du\b(?! [a-z]{4})|te betalen|te voldoen|openstaand|a pagar|\bsaldo\b"
         r"|att betala|do zaplaty|k uhrade|a betale|pendiente|dovuto|da pagare",
@@ -100,7 +101,7 @@ _PATTERNS = (
     (
         Part.GRAND_TOTAL,
         rf"{_SUM}.*(?:\b(?:incl?|inkl|including|inclusive|inclusief|with|after|con|mit)\b\.? ?(?:of )?.*{TAXES}"
-        r"|inclu[is][dao]|\bt\.?t\.?c\b|brutto|\btvac\b)|^ttc$|brutto(?:summe|betrag)",
+        r"|inclu[is][dao]|\bt\.?t\.?c\b|brutto|\btvac\b)|^(?:facture |net )?ttc$|brutto(?:summe|betrag)",
     ),
     (
         Part.DISCOUNT,
@@ -113,14 +114,16 @@ _PATTERNS = (
     (
         Part.SUBTOTAL,
         rf"\b(?:excl?|ex|exkl|excluding|exclusive|exclusief|before|without|net of|pre|ohne|hors|sin|senza)\b.*{TAXES}"
-        r"|\bh\.?t\b|\bhtva\b|netto|taxable|untaxed|imponib|assessable|\bbasic\b|\bbase\b|grondslag|\bnet total"
+        r"|\bh\.?t\b|\bhtva\b|netto|taxable|untaxed|imponib|assessable|grondslag"
+        r"|^(?:total )?bas(?:e|ic)\b(?! [a-z]{4})|\bbas(?:e|ic) (?:amount|value|total|price|impo)"
         r"|total net\b|^net$|\bneto\b|totale merce|total bruto|gross (?:amount|value)|(?:item|goods|line)s? total",
     ),
     (
         Part.GRAND_TOTAL,
         r"grand ?total|\bg\. ?total|total (?:charges|cost|price) (?:for )?this|amount charge(?:d|able)$|(?:invoice"
-        r"|bill|order|quote|quotation|estimate|credit(?: note)?) (?:total|amount|value)|total (?:for this "
-        r"|of this )?(?:invoice|bill|credit|quote|estimate)|gross total|(?:current|new) charges|total general"
+        r"|bill|order|quote|quotation|estimate|credit(?: note)?) (?:total|amount|value)|total (?:for "
+        r"|of )?(?:this )?(?:invoice|bill|credit|quote|estimate)|gross total|(?:current|new|month's) charges"
+        r"|total general"
         r"|(?:rechnungs|end|gutschrifts?|angebots)(?:betrag|summe)|factuur ?(?:bedrag|totaal)|totaal factuur"
         r"|eindtotaal|total (?:de la )?(?:factura|facture|presupuesto)|totale (?:documento|fattura|complessivo"
         r"|preventivo)|final amount",
@@ -139,7 +142,7 @@ _PATTERNS = (
     (
         Part.TOTAL,
         r"\btota(?:l|le|al|ls)\b|totaalbedrag|totalt|\brazem\b|\bcelkem\b|\bi alt\b|\bttl\b|gesamt|\bsumme\b"
-        r"|\bsuma?\b|^net (?:amount|amt)|^amount$|^montant$",
+        r"|\bsuma?\b|^net (?:amount|amt)|^gross$|^amount$|^montant$",
     ),
 )
 _PARTS = [(part, re.compile(pattern)) for part, pattern in _PATTERNS]
@@ -264,7 +267,7 @@ def _heading(figure: Figure, figures: dict[Phrase, list[Figure]]) -> tuple[str, 
     """The label over a figure, past a few other figures of its column."""
     if figure.phrase.text[: figure.span.start].strip() and is_worded(figure.phrase.text[: figure.span.start]):
         return None
-    for above in islice(figure.phrase.above(2.2), 4):
+    for above in islice(over(figure.phrase), 4):
         if not is_worded(above.text):
             continue
         if any(one.like_money for one in figures[above]) or len(above.words) > 6:
@@ -275,3 +278,22 @@ def _heading(figure: Figure, figures: dict[Phrase, list[Figure]]) -> tuple[str, 
             text, folded = f"{upper.text} {text}", f"{upper.folded} {folded}"
         return (text, folded) if part_of(folded) not in (Part.UNKNOWN, Part.IGNORED) else None
     return None
+
+
+def over(phrase: Phrase) -> Iterator[Phrase]:
+    """What stands over a figure, and may be its heading."""
+    return iter(_caption(phrase) or phrase.above(2.2))
+
+
+def _caption(phrase: Phrase) -> list[Phrase]:
+    """In a row of boxes, a caption is set left and its figure right, so that neither is over the other."""
+    row = phrase.page.rows[phrase.row]
+    if not phrase.row or len(row) < 2 or any(is_worded(one.text) for one in row):
+        return []
+    captions = phrase.page.rows[phrase.row - 1]
+    if len(captions) < len(row) or phrase.top - captions[0].bottom > 1.5 * phrase.height:
+        return []
+    edge = max((one.right for one in phrase.before()), default=0.0)
+    if any(one.left < phrase.right and one.right > phrase.left for one in captions):
+        return []
+    return [one for one in captions if edge < one.left < phrase.left and is_worded(one.text)][-1:]

@@ -5,7 +5,7 @@ from decimal import Decimal
 from bot.reading.figures import CENT, Figure
 from bot.reading.headings import Column, header_at, overlap
 from bot.reading.page import Page, Phrase
-from bot.reading.summary import TOTALS, Entry, Part, is_worded
+from bot.reading.summary import TOTALS, Entry, Part, is_worded, over
 
 _CLOSING = (*TOTALS, Part.SUBTOTAL)
 _ADJUSTING = (Part.TAX, Part.ROUNDING, Part.WITHHELD, Part.DISCOUNT, Part.SHIPPING, Part.PAID, Part.EARLIER)
@@ -113,7 +113,7 @@ class Table:
         entries = [self._entries[cell] for cell in reversed(cells) if cell in self._entries]
         summed = any(entry.stacked and entry.part in (*_CLOSING, Part.TAX) for entry in entries)
         if summed and self.rows and not any(is_worded(phrase.text) for phrase in row):
-            above = next((one for one in cells[-1].phrase.above(2.2) if is_worded(one.text)), None)
+            above = next((one for one in over(cells[-1].phrase) if is_worded(one.text)), None)
             if (
                 above
                 and (above.page, above.row) not in self._header_rows

@@ -75,8 +75,8 @@ class Totals:
 
     def _unlabelled(self, labelled: list[Candidate]) -> list[Candidate]:
         """The total's label may be in a picture or another language, so the largest other amounts are tried too."""
-        # With no tax to add, a subtotal may be all the total that there is.
-        free = (Part.UNKNOWN, Part.IGNORED, *([] if labelled else [Part.SUBTOTAL]))
+        # With no tax to add, a subtotal or a payment may be all the total that there is.
+        free = (Part.UNKNOWN, Part.IGNORED, *([] if labelled else [Part.SUBTOTAL, Part.PAID]))
         known = {entry.figure for entry in self.amounts.entries if entry.part not in free}
         floor = max((abs(one.value) for one in labelled), default=Decimal(0))
         cells = (one for one in self.figures if one.cell and not one.percent and one not in known)
@@ -94,7 +94,9 @@ class Totals:
             one.sum, one.items = self.amounts.explain(one.value, one.entry.figure)
             one.in_words = any(abs(abs(one.value) - amount) < 1 for amount in words)
             one.score += 3 * (one.sum is not None) + one.is_taxed + 1.5 * one.in_words
-            if one.printed or one.is_taxed or (one.sum and not labelled):
+            # Any cell of a one-line table "adds up" to itself.
+            lesser = candidates and one.items and one.entry.figure in one.items.figures
+            if one.printed or one.is_taxed or (one.sum and not labelled and not lesser):
                 candidates.append(one)
         for one, other in permutations(candidates, 2):
             other.score -= self._against(other, one)
@@ -110,6 +112,9 @@ class Totals:
         if other.is_only(Part.TOTAL) and len(one.printed) > 2 and one.value > other.value:
             # The total of one section of a long bill.
             return 3
+        rest = one.value - other.value
+        if other.is_only(Part.TOTAL) and one.printed and 0 < rest != other.value and self._is_a_section(rest):
+            return 4
         if one.sum is None or one.sum.inclusive or self.amounts.settles(other.value, one.value):
             return 0
         steps = self.amounts.adder(one.items).explain(other.value, one.value)
@@ -119,6 +124,10 @@ class Totals:
         if steps is None or steps.inclusive or (one.is_only(Part.DUE) and self._withholds(other, one)):
             return 0
         return 5 * bool(one.printed or other.is_only(Part.TOTAL) or not other.printed)
+
+    def _is_a_section(self, amount: Decimal) -> bool:
+        """Fees and expenses, or parts and labour, each have a total of their own."""
+        return any(entry.value == amount for entry in self.amounts.of(Part.TOTAL, Part.SUBTOTAL))
 
     def _withholds(self, total: Candidate, due: Candidate) -> bool:
         return any(abs(entry.value) == total.value - due.value for entry in self.amounts.of(Part.WITHHELD))

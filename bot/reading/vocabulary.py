@@ -93,20 +93,23 @@ _STEMS = {
 # Everyday words, and other things' labels, that these stems happen to spell with their endings.
 _NOT_LABELS = "qn nq estn nest nodest recode ren reno reid nre nore ndre cnn billingid billingcode creditcode offercode"
 _LABELS = {
-    Role.ANY_NUMBER: f"no nr n num number nummer numero nro # {{serial,sr}}{NO} folio",
+    Role.ANY_NUMBER: f"no nr n num number nummer numero nro # {{serial,sr,folio}}{NO} folio pro{{no,number,#}}",
     Role.REFERENCE: f"{{,our}}{{ref,reference}}{{,no,number,#}} referenz kenmerk referencia riferimento {NO}ref",
     Role.DATE: """{issue,issued,issuing,emission}date date{,of}issue{,d} issued{,on} ausstellungsdatum ausgestelltam
         dated{,e}emission datedefacturation emisele emisle datawystawienia fecha{,de}{emision,expedicion}
-        data{,di}emissione billedon""",
+        data{,di}emissione billedon invoicedon
+        {invoice,date,invoicedate}tax{date,point} datadeemissao""",
     Role.ANY_DATE: """date dated dt dtd datum fecha data {transaction,posting,creation,purchase,sale}date
-        created{,on} datetime dateandtime""",
+        taxpoint{,date} {created,generated,sent}{,on}
+        {cree,creee,etablie,etabli}le erstelltam datetime dateandtime""",
     Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until}
         {last,payby,limit}date forfallodatum datumsplatnosti{,faktury} terminplatnosci {,total}amountdue{on,by}
         dueonorbefore fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum paymentduedate
         {,dated,datede}echeance datelimitede{paiement,reglement} a{payer,regler}avantle verval{datum,dag}
         {uiterste,}betaaldatum {te,}betalenvoor {,fechade,fecha}{vencimiento,vto} {,data,datadi}scadenza""",
     Role.VALID_UNTIL: """{,quote,offer}valid{until,till,to,through,thru,upto} validity{,date} expir{y,ation}{,date}
-        expires{,on} gultigbis valablejusqu{,au} date{defin,}devalidite geldigtot valid{o,a}{hasta,finoal}""",
+        expires{,on} good{through,thru,until} gultigbis valablejusqu{,au} date{defin,}devalidite geldigtot
+        valid{o,a}{hasta,finoal}""",
     Role.ORDER: f"""{{,customer,cust,client,your,buyer,buyers}}{{po,purchaseorder,lpo}}{{,no,nr,num,number,#,ref}}
         {{your,customer,cust,client,buyer,buyers}}order{{,no,number,#,ref,reference}} poreference workorder{NO}
         {{,ihre}}bestell{{ung,nr,nummer,ungnr}} ihr{{,e}}auftrag{{,snr,snummer}}
@@ -129,10 +132,10 @@ _LABELS = {
         {for,}{,and}onbehalfof kontoinhaber zahlungsempfanger titulaire{,ducompte} beneficiaire alordrede tnv
         tennamevan titular beneficiario intestatoa intestatario""",
     Role.BUYER: """to {bill,billed,billing,invoice,invoiced,sold,issued,quote,quoted,quotation,estimate,return}to
-        {bill,billed}to{address,party} {prepared,quote,quotation,estimate,invoice}for attn attention kindattn
+        {bill,billed}to{address,party} {prepared,quote,quotation,estimate,invoice}for attn attention kindattn fao
         {billing,invoice,invoicing,customer,client,mailing,service}address billing{details,information,info}
         invoicingandshippingaddress nameof{,the}{customer,buyer,recipient} accountbilled {,detailsof,
-        detailsofthe}{buyer,customer,client,purchaser,recipient,receiver,party}{,name,details,info}
+        detailsofthe}{buyer,customer,client,purchaser,recipient,servicerecipient,receiver,party}{,name,details,info}
         {customer,client}information an kunde kaufer {,rechnungs,leistungs}empfanger
         rechnungs{adresse,anschrift} rechnungan auftraggeber {facture,facturer,adresse,vendu}a
         adressedefacturation destinataire acheteur pour {,factuur}aan klant factuuradres debiteur tav cliente
@@ -162,6 +165,8 @@ _LABELS = {
         cod{{e,ice,igo}}client{{,e}} {{order,po,purchaseorder,ship,shipping,delivery,dispatch,service,supply,ack,
         start,end,print,paid,payment}}date {{original,orig,against,previous,related,reference,ref,
         proforma}}{{invoice,inv,bill}}{{,no,number,#,date}} {{zu,zur,ursprungs,original}}rechnung{{,nr,snr,snummer}}
+        {{prepared,checked,approved}}by {{leistungs,liefer,bestell,auftrags}}datum arrival departure check{{in,out}}
+        {{seller,supplier,vendor}}address
         pobox pob postbus {{,mode}}shipvia
         invoice{{total,amount,value,period,type,month,summary,details,terms,status}} bill{{amount,period,summary}}
         billingperiod total{{,amount}}due {{amount,balance}}due pastdue datepaid paidtodate yeartodate
@@ -169,6 +174,7 @@ _LABELS = {
         telephone telefon fax email mobile website web bank{{,name,details}} branch ifsc{{,code}} swift{{,code}} bic
         iban sortcode state{{,name,code}} page seite salesperson project subject status""",
 }
+_NEVER_NAMES = (Role.SELLER, Role.BUYER, Role.CONSIGNEE)
 
 
 def _expanded(patterns: str) -> Iterator[str]:
@@ -183,7 +189,8 @@ def _build() -> tuple[dict[str, Role], dict[str, DocumentKind], dict[str, str]]:
     for kind, stems in _STEMS.items():
         stem = "{" + ",".join(_expanded(stems)) + "}"
         numbers = (
-            f"{stem}{NO} {stem}{{ref,reference,refno,serialno,code}} {{no,nr,n,num,numero,nro,serialno,ref}}{OF}{stem}"
+            f"{stem}{NO} {stem}{{ref,reference,refno,serialno,serialnumber,code,for#}}"
+            f" {{no,nr,n,num,number,numero,nro,serialno,ref}}{OF}{stem}"
         )
         dates = f"{stem}{{date,datum,dt,dated,issuedate}} {{date,datum,fecha,data}}{OF}{stem}"
         for role, patterns in ((Role.NUMBER, numbers), (Role.DATE, dates)):
@@ -198,7 +205,11 @@ def _build() -> tuple[dict[str, Role], dict[str, DocumentKind], dict[str, str]]:
     roles |= dict.fromkeys(titles, Role.TITLE)
     for role, patterns in _LABELS.items():
         roles |= dict.fromkeys(_expanded(patterns), role)
-    return roles, kinds | titles, called
+    kinds |= titles
+    # OCR, like a typist, often makes one of a double letter.
+    for label in [label for label, role in roles.items() if role in _NEVER_NAMES and len(label) > 5]:
+        roles.setdefault(re.sub(r"(.)\1", r"\1", label), roles[label])
+    return roles, kinds, called
 
 
 ROLES, KINDS, CALLED = _build()

@@ -1,14 +1,21 @@
 """Web and mail addresses, which usually spell their owner's name."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from bot.reading.names import CAPITALS, LEGAL_FORM, name_key
+from bot.parsing.text import fold
+from bot.reading.names import CAPITALS, LEGAL_FORM, name_in, name_key
 from bot.reading.page import Phrase, Span
-from bot.reading.paper import squash
+from bot.reading.paper import is_label, squash
 
-_DOMAIN = re.compile(r"(?:@|www\.|https?://(?:www\.)?)((?:[a-z\d-]+\.)+)[a-z]{2,}|^([a-z\d-]+\.)(?:com|net|io|in|de)$")
-_ANYONES = "gmail|yahoo|hotmail|outlook|rediffmail|gmx|web|orange|icloud|aol|live|mail|email|example|www|com"
+_DOMAIN = re.compile(
+    r"(?:@|www\.|https?://(?:www\.)?)((?:[a-z\d-]+\.)+)[a-z]{2,}"
+    r"|^([a-z\d-]+\.)(?:com|net|io|in|de|fr|nl|co\.uk)(?:/\S*)?$"
+)
+_ANYONES = (
+    "gmail|yahoo|hotmail|outlook|rediffmail|gmx|web|orange|icloud|aol|live|mail|email|example|www|com|org|gov|paypal"
+)
 _MAILBOX = re.compile(rf"([a-z][a-z\d._-]{{4,30}})@(?:{_ANYONES})\.")
 
 
@@ -30,12 +37,27 @@ def spelling(sites: set[str], phrases: Iterable[Phrase]) -> Iterator[Span]:
     initials = re.compile("|".join(spelt_out) or "$^")
     for phrase in phrases:
         letters = phrase.folded.replace(" ", "")
-        if any(site in letters for site in sites):
-            yield from (
-                Span(phrase, *run.span()) for run in CAPITALS.finditer(phrase.text) if name_key(run[0]) in sites
-            )
+        if letters.replace("&", "and") in sites and phrase.row < 4 and not is_label(phrase):
+            # A brand may be set all in small letters.
+            yield Span.of(phrase)
+        elif any(site in letters for site in sites):
+            runs = (Span(phrase, *run.span()) for run in CAPITALS.finditer(phrase.text) if name_key(run[0]) in sites)
+            yield from filter(None, map(name_in, runs))
         if spelt_out and len(phrase.words) > 3 and (match := initials.search(phrase.text)):
-            yield Span(phrase, *match.span())
+            yield from filter(None, [name_in(Span(phrase, *match.span()))])
+
+
+def brand_in(domains: set[str], phrases: Iterable[Phrase]) -> Span | None:
+    """The domain that is given most often, as the best guess at a name that is printed only in a logo."""
+    spans = [
+        Span(phrase, *part.span())
+        for phrase in phrases
+        if _DOMAIN.search(phrase.folded)
+        for part in re.finditer(r"[a-z\d-]+(?=\.[a-z])", phrase.folded)
+        if squash(part[0]) in domains
+    ]
+    counts = Counter(span.folded for span in spans)
+    return max(spans, key=lambda span: counts[span.folded], default=None)
 
 
 def initials_of(name: str) -> str:
@@ -45,6 +67,8 @@ def initials_of(name: str) -> str:
 
 def owns(name: str, site: str) -> bool:
     key, first = name_key(name), name_key(name.removeprefix("The ").split()[0])
+    if squash(fold(name).replace("&", "and")) == site:
+        return True
     if len(key) > 2 and (key.startswith(site) or (len(key) > 3 and key in site) or (len(site) > 5 and site in key)):
         return True
     return (len(first) > 4 and site.startswith(first)) or site == initials_of(name)

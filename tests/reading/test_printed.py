@@ -1,12 +1,20 @@
 import datetime as dt
+import io
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reportlab.pdfgen.canvas import Canvas
 
-from bot.domain.document import ReadingHints
-from bot.reading import files
+from bot.domain.document import DocumentKind, ReadingHints
+from bot.reading import files, pdf
+from bot.reading.misprints import respelt_figures
+from bot.reading.numbers import find_number
+from bot.reading.page import Page, Word
+from bot.reading.paper import Paper
+from bot.reading.printed import read_printed
 from tests.reading.papers import LAYOUTS, doubt, drawn, invoice, layout, read, told
 
 
@@ -224,3 +232,44 @@ def test_a_mangled_paper_never_crashes_and_never_lacks_a_key_field_in_silence(na
             field for field in ("vendor", "number", "date", "currency", "total") if getattr(document, field) is None
         }
         assert document.kind == "other" or missing <= {one.field for one in document.doubts}
+
+
+def test_a_dollar_sign_that_ocr_read_twice_is_not_singapores():
+    assert respelt_figures(["$4.00", "S$5.80", "$9.80", "$9.80"])[1] == "$5.80"
+    assert respelt_figures(["S$4.00", "S$5.80", "$9.80"])[1] == "S$5.80"
+
+
+@pytest.mark.parametrize(
+    ("seen", "number", "unsure"),
+    [
+        ("1NV-204", "INV-204", False),
+        ("S1-204", "SI-204", True),
+        ("INVO012", "INV0012", True),
+        ("Q1-26", "Q1-26", False),
+    ],
+)
+def test_a_look_alike_in_a_scanned_number_is_mended_or_asked_about(seen, number, unsure):
+    words = [Word("Invoice", 10, 10, 50, 20), Word("No:", 53, 10, 70, 20), Word(seen, 73, 10, 120, 20)]
+    found = find_number(Paper([Page(0, 600, 800, words, scanned=True)]), DocumentKind.INVOICE)
+    assert (found.value, bool(found.unsure)) == (number, unsure)
+
+
+def test_letters_drawn_one_by_one_down_a_narrow_page_make_words():
+    lines = ["Alder Office Ltd", "INVOICE", "No 4471", *(f"Part {count}" for count in range(12)), "Total 324.00"]
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer)
+    for row, line in enumerate(lines):
+        for index, letter in enumerate(line):
+            canvas.drawString(40 + 400 * (row == 1) + canvas.stringWidth(line[:index]), 800 - 11 * row, letter.strip())
+    canvas.save()
+    with pdf.opened(buffer.getvalue()) as document:
+        assert [phrase.text for phrase in document.page(0).phrases] == lines
+
+
+@pytest.mark.parametrize(
+    ("foot", "currency", "doubts"), [("Pune", "INR", "-"), ("", "INR", "currency"), ("Japan", "JPY", "-")]
+)
+def test_a_yen_sign_in_a_scan_may_be_a_rupee_sign(foot, currency, doubts):
+    with pdf.opened(drawn(invoice(foot=foot).replace("£", "¥"))) as file:
+        document = read_printed(Paper([replace(file.page(0), scanned=True)]), ReadingHints())
+    assert (document.currency, told(document, "doubts")) == (currency, doubts)
