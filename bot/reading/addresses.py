@@ -12,7 +12,7 @@ from bot.reading.vocabulary import CALLED, PAYMENT_ADVICE, ROLES, Role
 _ENDINGS = ("enterprises", "industries", "solutions", "technologies", "systems", "group", "&", "sons", "company")
 _NOT_ASKING_A_NAME = (Role.NAME, Role.TITLE, Role.SELLER, Role.NUMBER, Role.ANY_NUMBER, Role.DATE, Role.ANY_DATE)
 _ENDS_A_BLOCK = (Role.SELLER, Role.BUYER, Role.CONSIGNEE, Role.PAYEE, Role.TITLE, Role.NUMBER, Role.DATE)
-ATTENTION = ("attn", "attention", "kindattn", "tav", "fao")
+ATTENTION = ("attn", "attention", "kindattn", "tav", "fao", "fortheattentionof")
 PERSON = re.compile(r"(?:mr|mrs|ms|herrn?|frau|monsieur|madame|mme|m|dhr|mevr|sig|sra?|m/s)\b[. ]")
 _CARE_OF = re.compile(r"(?:attn|attention|f\.?a\.?o|t\.?a\.?v|z\. ?hd?|a l'att\w*|accounts payable|c\.a\.)\b")
 
@@ -56,7 +56,7 @@ def _introduces(label: Label) -> bool:
         return True
     if len(label.key) <= 4 and label.key not in ATTENTION:
         return not after.strip(",") and len(row) < 5
-    return label.alone or label.key.endswith(("dto", "lto", "pto", "eto", "dby", "spettle", "attn"))
+    return label.alone or label.key.endswith(("dto", "lto", "pto", "eto", "dby", "spettle", "attn", "attentionof"))
 
 
 def introduced(label: Label) -> list[Span]:
@@ -122,7 +122,9 @@ def is_under_a_name(phrase: Phrase) -> bool:
     above = next(phrase.above(0.7), None)
     if above is None or abs(above.height - phrase.height) >= 0.4 * phrase.height or is_label(above):
         return False
-    return (bool(name_in(Span.of(above))) and not is_over_a_name(above)) or is_address(above.folded)
+    return (
+        (bool(name_in(Span.of(above))) and not is_over_a_name(above)) or is_address(above.folded) or "@" in above.text
+    )
 
 
 def is_over_a_name(phrase: Phrase) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
 from bot.parsing.amounts import CURRENCY, CURRENCY_CODES, currency_in, currency_of
@@ -24,6 +25,7 @@ _NAMED = {
     "us dollar": "USD", "u.s. dollar": "USD", "canadian dollar": "CAD", "australian dollar": "AUD",
     "singapore dollar": "SGD", "zealand dollar": "NZD", "sterling": "GBP", "indian rupee": "INR", "swiss franc": "CHF",
 }  # fmt: skip
+_BLURRED = "The currency sign is hard to make out in the scan."
 _RUPEES_ABROAD = {"pakistan": "PKR", "sri lanka": "LKR", "nepal": "NPR", "mauritius": "MUR"}
 # Codes that are also words or common abbreviations count only beside a figure or a label.
 _ALSO_WORDS = frozenset(
@@ -59,11 +61,8 @@ def find_currency(
         beside += [figure.sign for figure in figures if figure.sign and figure.value == total.value]
     counted = Counter(figure.sign for figure in figures if figure.sign and figure.sign.upper() not in _ALSO_WORDS)
     signs = beside or [sign for sign, _ in counted.most_common()]
-    if paper.scanned and signs[:1] == ["¥"] and not {"JP", "CN"} & countries.anywhere and not (stated or taught):
-        # OCR reads the rupee sign as a yen's.
-        indian = "IN" in countries.anywhere or "₹" in paper.text
-        unsure = "" if indian else "The currency sign is hard to make out in the scan."
-        return Found("INR", place, unsure, ["INR", *_SHARED["¥"]])
+    if paper.scanned and signs and not stated and (rupees := _misread_rupee(signs[0], paper, countries, taught)):
+        return replace(rupees, place=place)
     exact = list(dict.fromkeys(currency_of(sign) for sign in signs if sign.lower() not in _SHARED))
     shared = next((_SHARED[sign.lower()] for sign in signs if sign.lower() in _SHARED), None)
     if shared and not (exact and (exact[0] in shared or signs[0].lower() not in _SHARED)):
@@ -85,6 +84,16 @@ def find_currency(
     candidates = [*currencies_of(countries.seller), *local, *([usual] if usual else [])]
     candidates = candidates or ["EUR" if countries.anywhere else "USD"]
     return Found(None, place, "No currency is shown.", candidates)
+
+
+def _misread_rupee(sign: str, paper: Paper, countries: Countries, taught: str | None) -> Found[str] | None:
+    """OCR reads the rupee sign as a yen's, and now and then as a euro's or a pound's."""
+    if sign == "¥" and not {"JP", "CN"} & countries.anywhere and taught in (None, "INR"):
+        sure = bool(taught) or "IN" in countries.anywhere or "₹" in paper.text
+        return Found("INR", None, "" if sure else _BLURRED, ["INR", *_SHARED[sign]])
+    if sign in ("€", "£") and re.search("cgst|rupee", paper.folded) and taught != currency_of(sign):
+        return Found("INR", None, "" if taught == "INR" else _BLURRED, ["INR", currency_of(sign)])
+    return None
 
 
 def _opening_code(span: Span) -> str | None:

@@ -25,6 +25,8 @@ _OTHER_DATE = re.compile(
     r"\bdue|\bp\.?o\b|order|ship|deliver|supply|period|valid|\beta\b|enquiry|invoice|liefer|leistung|bestell|livraison"
     r"|commande|prestation|lever|entrega|consegna|\d (?:-|to|bis|au) \w|\bdu\b"
 )
+# OCR drops a date's slash, or takes it for a digit.
+_LOST_SLASH = re.compile(r"(\d\d)[17]?(\d\d)/((?:20)?\d\d)|(\d\d?)/(\d\d)[17]?((?:20)?\d\d)")
 _ANOTHERS = re.compile(r"\byour (?!invoice|bill)|[ei]nquiry|\border\b")
 _DAYS = r"(?:days?|tagen?|jours?|dagen|dias|giorni|gg)\b"
 _NET = re.compile(
@@ -87,6 +89,8 @@ def _date_in(span: Span) -> Dated | None:
             return Dated(date, Span(span.phrase, span.start + date.start, span.start + date.end))
     # Beside a label, 20260314 and 14 03 2026 are dates too.
     whole = whole_date(span.text)
+    if whole is None and span.phrase.page.scanned and (slip := _LOST_SLASH.fullmatch(span.text)):
+        whole = whole_date("/".join(filter(None, slip.groups())))
     return Dated(whole, span) if whole else None
 
 
@@ -111,6 +115,8 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
             if not label.leads and not label.rest.text:
                 continue
             score = 5.0 if KINDS.get(label.key, kind) is kind else 3.0 if kind is DocumentKind.QUOTE else 2.5
+            # The small print may say when a licence, or the form itself, was issued.
+            score -= 2.5 * (label.key not in KINDS and label.phrase.top > 0.88 * label.phrase.page.height)
         elif shared := [ROLES[key] for key, _, end, _ in labels_in(label.phrase.folded) if end <= label.span.start]:
             # "Invoice no. / Date" and "Order no. 12 dated": it is the date of whatever is named before it.
             apart = re.search(r"[|•·]", label.phrase.folded[: label.span.start])
@@ -264,7 +270,7 @@ def _settled(dated: Dated, order: bool | None) -> Found[dt.date]:
         one, other = dated.written.readings
         found.unsure = f"“{dated.span.text}” could be {spelt(one)} or {spelt(other)}."
         found.candidates += [str(one), str(other)]
-    elif dated.span.confidence < CLEAR_PRINT - 0.2:
+    elif dated.span.confidence < CLEAR_PRINT - 0.2 or _LOST_SLASH.fullmatch(dated.span.text):
         found.unsure = "The date is hard to make out in the scan."
     return found
 

@@ -24,6 +24,8 @@ _HEADINGS = re.compile(
     r"|beschreibung|beschrijving|artikel|leistung|designation|libelle|article|prestation|omschrijving|concepto|articul"
     r"|articol|\btask|^name$|^text$)"
 )
+# Most cells are figures, and not worth the long pattern.
+_LETTERED = re.compile("[a-z#]")
 
 
 @dataclass(eq=False)
@@ -41,6 +43,8 @@ def overlap(one: Column | Figure, other: Column | Figure | Phrase) -> float:
 
 @lru_cache(maxsize=4096)
 def _headings_in(folded: str) -> tuple[tuple[str, int, int], ...]:
+    if not _LETTERED.search(folded):
+        return ()
     return tuple((match.lastgroup or "", *match.span()) for match in _HEADINGS.finditer(folded))
 
 

@@ -1,6 +1,7 @@
 """What a paper is: an invoice, a credit note, a quote, or something that is not a bill."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from bot.domain.document import DocumentKind, ReadingLesson
@@ -36,6 +37,7 @@ class Title(NamedTuple):
         return CALLED.get(self.label.key, "")
 
 
+@lru_cache(maxsize=1)
 def titles(paper: Paper) -> list[Title]:
     """What the first page calls itself, likeliest first."""
     found = []

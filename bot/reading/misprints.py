@@ -18,6 +18,12 @@ _BY_GAP = {
     if len(word) > 6
     for at in range(len(word) - 1)
 }
+# Worse slips, which the words or the colon around them give away. Each keeps its length.
+_SLIPS = (
+    (re.compile(r"\b[a-z1]{2}voice(?= ?(?:n[ou]|date|#))"), "invoice"),
+    (re.compile(r"\bd(?:a[a-z]e|at[b-z]|[a-z]te)(?= ?:)"), "date"),
+    (re.compile(r"(?<=invoice no)[a-z](?= ?:)"), "#"),
+)
 _WORD = re.compile(r"(?<![a-z\d])[a-z\d][a-z015]+(?![a-z\d])")
 _FIGURE = re.compile(r"[$€£]?(?:[\dOoIl]{1,4}[-/.,]){1,4}[\dOoIl]{2,4}[.,]?")
 _AS_DIGITS = str.maketrans("OoIl", "0011")
@@ -33,6 +39,8 @@ def _label_word(word: str) -> str:
 
 def respelt_labels(folded: str) -> str:
     """For finding labels only: the words that are reported stay as they were read."""
+    for slip, word in _SLIPS:
+        folded = slip.sub(word, folded)
     return _WORD.sub(lambda word: _label_word(word[0]), folded)
 
 

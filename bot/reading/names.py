@@ -62,6 +62,9 @@ _LEAD_IN = re.compile(r"(?i:m/s\.? ?|messrs\.? |for,? |©\s*(?:\d{4} )?|copyrigh
 _TOWN_ENDS = re.compile(
     r"(?:,| [-–]) ?(?:[A-Za-z]{2,14}(?: [A-Z][a-z]+)?[ ,–-]*)?(?:\d{3} ?\d{1,3}|[A-Z]\w{1,3} \d\w\w)\b(?! [A-Z]\w+ \w)"
 )
+_NUMBERED_FIRM = re.compile(
+    r"\d{1,3} (?:[a-z]+ ){0,2}(?:solutions|services|technologies|systems|studios?|media|designs?|consulting|group|labs)"
+)
 CAPITALS = re.compile(r"(?<![\w@./])[A-Z][\w&'-]*(?: (?:& )?[A-Z][\w&'-]*)*(?![\w@]|\.\w)")
 
 
@@ -97,7 +100,7 @@ def is_name(text: str) -> bool:
         return False
     if (
         re.match(r"(?:z[aiu]|zac|shop no|plot no|flat no|inv)\b", folded)
-        or is_address(folded)
+        or (is_address(folded) and not _NUMBERED_FIRM.fullmatch(folded))
         or sum(map(str.isdigit, text)) > 3
         or sum(map(len, words)) < 3
     ):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.domain.document import DocumentKind
 from bot.parsing.amounts import CURRENCY
-from bot.parsing.dates import dates_in
+from bot.parsing.dates import MONTHS, dates_in
 from bot.reading.headings import heads_items
 from bot.reading.kinds import titles
 from bot.reading.names import CONTACT, is_address
@@ -28,6 +28,7 @@ _ENDS_LETTERS = re.compile(r"^([A-Z]{1,3})([01])(?=[-/])")
 _OWN_ORDER = re.compile(r"(?i:p\.?o)[-/ ]?\d[\w/\-]*")
 _PREFIXED = re.compile(r"(?<![\w/-])INV[-/]?[A-Z/-]{0,6}\d[\w/-]*")
 _UNCLAIMED = (Role.ANY_NUMBER, Role.REFERENCE, Role.TITLE)
+_A_MONTH = re.compile(r"(?:of |for )?([a-z]+)[-/ ]?(?:20)?\d\d")
 _DATING = ("DATE", "DT", "DTD", "DU", "DEL", "VOM", "VAN", "OF", "ON", "DUE", "FOR", "FROM", "DATA")
 CLEAR_PRINT = 0.7
 SURE = 3.0
@@ -81,6 +82,7 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
         for phrase in [*head.phrase.beside()[:1], *takewhile(_is_above_items, islice(head.phrase.below(2.5), 2))]:
             span = None if is_label(phrase) and len(phrase.words) > 1 else number_in(Span.of(phrase))
             claimed = any(is_label(one) and one is not head.phrase for one in phrase.before()[:1])
+            claimed = claimed or _is_a_month(Span.of(phrase))
             if span and span.end == len(phrase.text) and len(phrase.words) <= 2 and len(span.text) > 2 and not claimed:
                 found.append(Candidate(SURE - 0.5, span, head.key))
     return found
@@ -137,9 +139,16 @@ def _weight(paper: Paper, label: Label, kind: DocumentKind, heads: list[Label]) 
     return (2.5 if label.role is Role.ANY_NUMBER else 2.0) + max(near, 0.5 * dated)
 
 
+def _is_a_month(span: Span) -> bool:
+    month = _A_MONTH.fullmatch(span.folded)
+    return month is not None and month[1] in MONTHS
+
+
 def _fits(label: Label, number: Span) -> bool:
     """A bare "No." also opens addresses and heads a table's first column, and a title has other neighbours."""
     after = number.phrase.folded[number.end :].strip()
+    if label.role is Role.TITLE and _is_a_month(number):
+        return False
     known = any(start <= 3 for _, start, _, _ in labels_in(after))
     if number.phrase is label.phrase:
         return label.role is Role.TITLE or known or not re.search(r"^,|[a-z]{3}", after) or bool(dates_in(after))

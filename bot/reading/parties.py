@@ -42,6 +42,7 @@ class Clue(Enum):
     REGISTERED = auto()
     REPEATED = auto()
     NOT_THE_NAMED_BUYER = auto()
+    OTHER_COMPANY = auto()
     CENTRED = auto()
     LEVEL_WITH_ANOTHER = auto()
     BARE_ADDRESS = auto()
@@ -58,7 +59,7 @@ WEIGHTS = {
     Clue.SENDER_OVER_WINDOW: 3.0, Clue.THANKS_THE_BUYER: 2.5, Clue.IN_FOOTER: 2.0, Clue.FIRST_ON_PAGE: 2.0,
     Clue.LEGAL_FORM: 1.5, Clue.HEADS_ADDRESS: 1.5, Clue.GIVES_CONTACTS: 1.5, Clue.LARGE_TYPE: 1.5,
     Clue.IN_LETTERHEAD: 1.0, Clue.REGISTERED: 1.0, Clue.REPEATED: 0.5, Clue.NOT_THE_NAMED_BUYER: 0.5,
-    Clue.CENTRED: 1.0, Clue.LEVEL_WITH_ANOTHER: -1.5, Clue.BARE_ADDRESS: -1.5,
+    Clue.OTHER_COMPANY: 3.5, Clue.CENTRED: 1.0, Clue.LEVEL_WITH_ANOTHER: -1.5, Clue.BARE_ADDRESS: -1.5,
     Clue.ONLY_A_LOGO: -1.5, Clue.ADDRESSED_AS_PERSON: -2.5, Clue.BANK: -4.0, Clue.IN_BUYERS_ADDRESS: -4.0,
     Clue.CALLED_BUYER: -7.0, Clue.OURSELVES: -20.0,
 }  # fmt: skip
@@ -118,7 +119,7 @@ class Parties:
         self._discount_logo()
         if not self._buyers:
             self._discount_addressee()
-        self._parties.sort(key=lambda party: (-party.score, not party.clues & _SPOKEN_FOR))
+        self._parties.sort(key=lambda party: (-party.score, not party.clues & {*_SPOKEN_FOR, Clue.REGISTERED}))
 
     @property
     def buyer(self) -> str | None:
@@ -228,6 +229,14 @@ class Parties:
     def _read_sentences(self) -> None:
         for label in self._paper.labelled(Role.PAYEE):
             self._note(value_of(label, _payee_in), Clue.PAYEE)
+        for label in self._paper.labelled(Role.NAME) if self._buyers else ():
+            if (
+                label.key.startswith(("company", "business", "legal"))
+                and label.key.endswith("name")
+                and label.span.start == 0
+                and label.phrase not in self.buyer_block
+            ):
+                self._note(value_of(label, name_in), Clue.OTHER_COMPANY)
         for match in _THANKS.finditer(self._paper.folded):
             span = self._paper.span(match.end(), match.end() + 80)
             if run := CAPITALS.match(span.phrase.text, span.start):
@@ -315,7 +324,11 @@ class Parties:
 
     def _weigh(self, party: Party) -> None:
         phrases, clues = {span.phrase for span in party.mentions}, party.clues
-        footer = [one for one in phrases - self.buyer_block if _is_in_footer(one) and one.row > 12]
+        footer = [
+            one
+            for one in phrases - self.buyer_block
+            if _is_in_footer(one) and (one.row > 12 or one.top > 0.86 * one.page.height)
+        ]
         if footer and (len(phrases) > 1 or clues - {Clue.PAYEE}):
             clues.add(Clue.IN_FOOTER)
         if any(_REGISTER.search(line.folded) for phrase in footer for line in islice(block(phrase), 4)):

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
@@ -51,7 +52,7 @@ class Pdf:
                 raise Refusal(f"Page {number + 1} has more than {MAX_CHARACTERS_A_PAGE:,} characters.")
             text = layer.get_text_range() if count else ""
             if len(text) != count:
-                text = "".join(chr(raw.FPDFText_GetUnicode(layer, index)) for index in range(count))
+                text = "".join(map(chr, map(raw.FPDFText_GetUnicode, repeat(layer.raw), range(count))))
                 text = text.encode(errors="replace").decode()
             if len(_GARBLED.findall(text)) > 0.2 * len(text) > 4:
                 return None

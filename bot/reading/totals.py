@@ -19,6 +19,7 @@ from bot.reading.words import amounts_in_words
 _STRENGTH = {Part.GRAND_TOTAL: 4.0, Part.DUE: 3.0, Part.TOTAL: 2.5}
 _OF_MONEY = re.compile(r"amount|total|balance|pay\b|payable|pay[ea]r|betrag", re.IGNORECASE)
 _NO_TAX = re.compile(r"non applicable|kleinunternehm|§ ?19|reverse.charge|verlegd|\bexent|\besente|(?:vat|tax).exempt")
+_LOST_DOLLAR = re.compile(r"5[1-9][\d,]*\.\d\d$")
 CLEAR_LEAD = 1.5
 
 
@@ -145,6 +146,14 @@ class Totals:
         if figure.two_ways and re.search(r"\d\.\d", figure.span.text) and not self._is_settled_by_sums(best):
             unsure = f"“{figure.span.text}” could have a decimal point or a thousands separator."
             values = [abs(best.value), round(abs(best.value) / 1000, 4)]
+        if (
+            not unsure
+            and self._paper.scanned
+            and _LOST_DOLLAR.match(figure.span.text)
+            and all(_LOST_DOLLAR.match(one.span.text) for one in self._money)
+        ):
+            unsure = "Every amount in the scan opens with a 5, which may be a dollar sign."
+            values.append(Decimal(str(abs(best.value))[1:]))
         return Found(best.value, figure.span.place(best.entry.label), unsure, [f"{value:f}" for value in values])
 
     def _is_settled_by_sums(self, best: Candidate) -> bool:

@@ -133,7 +133,8 @@ _LABELS = {
         tennamevan titular beneficiario intestatoa intestatario""",
     Role.BUYER: """to {bill,billed,billing,invoice,invoiced,sold,issued,quote,quoted,quotation,estimate,return}to
         {bill,billed}to{address,party} {prepared,quote,quotation,estimate,invoice}for attn attention kindattn fao
-        {billing,invoice,invoicing,customer,client,mailing,service}address billing{details,information,info}
+        fortheattentionof {billing,invoice,invoicing,customer,client,mailing,service}address
+        billing{details,information,info}
         invoicingandshippingaddress nameof{,the}{customer,buyer,recipient} accountbilled {,detailsof,
         detailsofthe}{buyer,customer,client,purchaser,recipient,servicerecipient,receiver,party}{,name,details,info}
         {customer,client}information an kunde kaufer {,rechnungs,leistungs}empfanger
@@ -146,7 +147,8 @@ _LABELS = {
         shippingdetails {,detailsof,detailsofthe}consignee shipper carrier transporter{,name} lieferadresse
         lieferanschrift warenempfanger adressedelivraison livrea afleveradres {enviar,envie}a direcciondeenvio
         destinazione""",
-    Role.NAME: "name {company,business,legal,trade}name company firma nom naam nombre {razon,ragione}social{,e}",
+    Role.NAME: "name {company,business,legal,legalentity,trade}name company firma nom naam nombre"
+    " {razon,ragione}social{,e}",
     Role.ACCOUNT: f"""{{,bank,beneficiary,current}}{{account,acct,acc,ac}}{{,no,nr,num,number,#}}
         konto{{,nr,nummer}} {{,bank}}rekening{{,nr,nummer}} {NO}de{{compte,cuenta}} cuenta{{,bancaria}}
         contocorrente clabe""",

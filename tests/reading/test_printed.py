@@ -266,10 +266,39 @@ def test_letters_drawn_one_by_one_down_a_narrow_page_make_words():
         assert [phrase.text for phrase in document.page(0).phrases] == lines
 
 
+def scanned(text):
+    """Read as if OCR had seen just these words."""
+    with pdf.opened(drawn(text)) as file:
+        return read_printed(Paper([replace(file.page(0), scanned=True)]), ReadingHints())
+
+
 @pytest.mark.parametrize(
-    ("foot", "currency", "doubts"), [("Pune", "INR", "-"), ("", "INR", "currency"), ("Japan", "JPY", "-")]
+    ("sign", "foot", "currency", "doubts"),
+    [
+        ("¥", "Pune", "INR", "-"),
+        ("¥", "", "INR", "currency"),
+        ("¥", "Japan", "JPY", "-"),
+        ("€", "Rupees only", "INR", "currency"),
+        ("€", "", "EUR", "-"),
+    ],
 )
-def test_a_yen_sign_in_a_scan_may_be_a_rupee_sign(foot, currency, doubts):
-    with pdf.opened(drawn(invoice(foot=foot).replace("£", "¥"))) as file:
-        document = read_printed(Paper([replace(file.page(0), scanned=True)]), ReadingHints())
+def test_another_sign_in_a_scan_may_be_a_rupee_sign(sign, foot, currency, doubts):
+    document = scanned(invoice(foot=foot).replace("£", sign))
     assert (document.currency, told(document, "doubts")) == (currency, doubts)
+
+
+@pytest.mark.parametrize("seen", ["2403/2026", "24/0372026"])
+def test_a_scanned_date_that_lost_a_slash_is_offered_and_asked_about(seen):
+    document = scanned(invoice(number="lavoice Not: AO-1234", date=f"Datr: {seen}"))
+    assert (document.number, document.date, told(document, "doubts")) == ("AO-1234", dt.date(2026, 3, 24), "date")
+
+
+def test_dollar_signs_that_were_all_read_as_fives_are_asked_about():
+    text = "^INVOICE\n\nDescription          Amount\nRepair               5750.00\n\nTotal                5750.00"
+    assert doubt(scanned(text), "total").candidates == ("5750.00", "750.00")
+
+
+def test_a_company_named_apart_from_the_buyer_contends_with_a_platforms_logo():
+    text = invoice(seller="Orderly").replace("4 Canal Wharf", " " * 13)
+    text = text.replace("Bill to", "Legal entity name: Saffron Kitchen\n\nBill to")
+    assert "Saffron Kitchen" in doubt(read(text), "vendor").candidates
