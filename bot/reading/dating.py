@@ -153,7 +153,9 @@ def _candidates(paper: Paper, kind: DocumentKind, number: Phrase | None, dates: 
         words = before or "".join(other.folded for other in left)
         in_row = any(anchor.page is phrase.page and anchor.row == phrase.row for anchor in anchors)
         if in_row and _DATED.search(words):
-            scores[dated] = 4.5
+            # "Credit note for invoice 12 of 3 May" gives the invoice's date.
+            anothers = phrase is not number and any(ROLES[key] is Role.ASIDE for key, *_ in labels_in(words))
+            scores[dated] = 2.0 if anothers else 4.5
         elif before and _DATELINE.fullmatch(before) and not is_label(phrase) and not _OTHER_DATE.search(before):
             scores[dated] = 3.0
         elif (

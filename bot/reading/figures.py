@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from bot.domain.money import LARGEST_AMOUNT
-from bot.parsing.amounts import CURRENCY, figure_readings
+from bot.parsing.amounts import CURRENCY, CURRENCY_CODES, SIGNS, figure_readings
 from bot.parsing.dates import dates_in
 from bot.reading.page import Phrase, Span
 from bot.reading.paper import Paper
@@ -95,6 +95,14 @@ def _figure(phrase: Phrase, match: re.Match[str], mark: str | None) -> Figure | 
     length, opening, sign = before
     start, sign = start - length, sign or after["sign"] or ""
     if start and text[start - 1].isalnum() and not sign and not after["percent"]:
+        return None
+    # KES001 is an account's code, not a Kenyan shilling.
+    if (
+        before[2] in CURRENCY_CODES
+        and sign.lower() not in SIGNS
+        and text[start:end] == sign + match[0]
+        and match[0].isdigit()
+    ):
         return None
     # A dash with a space on each side parts a label from its figure.
     dash = bool(opening) and opening != "(" and not (start and text[start + 1] == " " and text[start - 1] in " :")

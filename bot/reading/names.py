@@ -53,8 +53,10 @@ _COMMONPLACE = frozenset(
     precio importe descrizione quantita prezzo importo totale herr herrn frau firma monsieur madame bankverbindung
     kontakt finance accounts department dept payable receivable manager
     cin pan tan gstin used id unique kd nr sons bonjour hello hi hallo ship artikel btw tva iva mwst anschrift adresse
+    pdf monday tuesday wednesday thursday friday saturday sunday
     seite datos dati documento gegevens coordonnees bancaires siege social sede legale""".split()  # noqa: SIM905
 ) | frozenset(MONTHS)
+_PARTICULARS = ("datos", "dati", "informations", "coordonnees", "gegevens", "angaben")
 _JOINING = frozenset(
     ("of", "and", "&", "+", "de", "du", "des", "la", "van", "der", "und", "et", "y", "e", "di", "fur", "the")
 )
@@ -105,7 +107,7 @@ def is_name(text: str) -> bool:
         or sum(map(len, words)) < 3
     ):
         return False
-    if words[-1] in ("address", "details", "information", "summary"):
+    if words[-1] in ("address", "details", "information", "summary") or words[0] in _PARTICULARS:
         return False
     if words[0] in ("your", "ihre", "votre", "uw") and ROLES.get(words[-1]) is Role.TITLE:
         return False

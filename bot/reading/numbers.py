@@ -82,7 +82,7 @@ def _candidates(paper: Paper, kind: DocumentKind) -> list[Candidate]:
         for phrase in [*head.phrase.beside()[:1], *takewhile(_is_above_items, islice(head.phrase.below(2.5), 2))]:
             span = None if is_label(phrase) and len(phrase.words) > 1 else number_in(Span.of(phrase))
             claimed = any(is_label(one) and one is not head.phrase for one in phrase.before()[:1])
-            claimed = claimed or _is_a_month(Span.of(phrase))
+            claimed = claimed or _is_something_else(Span.of(phrase))
             if span and span.end == len(phrase.text) and len(phrase.words) <= 2 and len(span.text) > 2 and not claimed:
                 found.append(Candidate(SURE - 0.5, span, head.key))
     return found
@@ -139,7 +139,10 @@ def _weight(paper: Paper, label: Label, kind: DocumentKind, heads: list[Label]) 
     return (2.5 if label.role is Role.ANY_NUMBER else 2.0) + max(near, 0.5 * dated)
 
 
-def _is_a_month(span: Span) -> bool:
+def _is_something_else(span: Span) -> bool:
+    """A title may have a tax id or the month that is billed for its neighbour."""
+    if " " in span.text and ROLES.get(span.folded.partition(" ")[0]) is Role.TAX_ID:
+        return True
     month = _A_MONTH.fullmatch(span.folded)
     return month is not None and month[1] in MONTHS
 
@@ -147,7 +150,7 @@ def _is_a_month(span: Span) -> bool:
 def _fits(label: Label, number: Span) -> bool:
     """A bare "No." also opens addresses and heads a table's first column, and a title has other neighbours."""
     after = number.phrase.folded[number.end :].strip()
-    if label.role is Role.TITLE and _is_a_month(number):
+    if label.role is Role.TITLE and _is_something_else(number):
         return False
     known = any(start <= 3 for _, start, _, _ in labels_in(after))
     if number.phrase is label.phrase:

@@ -101,7 +101,7 @@ _LABELS = {
         {invoice,date,invoicedate}tax{date,point} datadeemissao""",
     Role.ANY_DATE: """date dated dt dtd datum fecha data {transaction,posting,creation,purchase,sale}date
         taxpoint{,date} {created,generated,sent}{,on}
-        {cree,creee,etablie,etabli}le erstelltam datetime dateandtime""",
+        {cree,creee,etablie,etabli}le endatedu erstelltam datetime dateandtime""",
     Role.DUE_DATE: """{,payment,invoice,bill,net}due{,date,on,by} datedue {,please}pay{,able,ment}{by,before,until}
         {last,payby,limit}date forfallodatum datumsplatnosti{,faktury} terminplatnosci {,total}amountdue{on,by}
         dueonorbefore fallig{,am,bis,keit,keitsdatum} zahlbarbis{,zum} zahlungs{ziel,termin} biszum paymentduedate

@@ -71,4 +71,6 @@ def owns(name: str, site: str) -> bool:
         return True
     if len(key) > 2 and (key.startswith(site) or (len(key) > 3 and key in site) or (len(site) > 5 and site in key)):
         return True
+    if any(len(word) > 6 and site.startswith(word) for word in fold(LEGAL_FORM.sub("", name)).split()):
+        return True
     return (len(first) > 4 and site.startswith(first)) or site == initials_of(name)
