@@ -121,7 +121,9 @@ async def burst(rig: Rig) -> None:
 
 async def stream(rig: Rig, count: int) -> tuple[float, float]:
     """Invoices a second with eight always in hand, counted until Hindsight has been told of the last."""
-    waiting, started = iter(papers(count)), time.perf_counter()
+    # Drawing this many on the loop would starve the stand-in until the bot dropped its socket.
+    waiting = iter(await asyncio.to_thread(papers, count))
+    started = time.perf_counter()
 
     async def clerk() -> None:
         for paper in waiting:
