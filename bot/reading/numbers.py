@@ -17,11 +17,11 @@ from bot.reading.vocabulary import KINDS, ROLES, Role
 
 _PART = r"[^\W_](?:[\w/.\-–\\]*[^\W_])?"
 _NUMBER = re.compile(
-    rf"(?i:(?:no|nr|n°|nº|num|number)\b[.:\s]*|[#№:\s]+)*"
+    rf"(?i:(?:no|nr|n°|nº|num|number)\b[.:\s]*+|[#№:\s])*"
     rf"(?P<number>(?:(?:[A-Z]{{1,4}}|Inv)(?: ?[-/] ?| )(?=\S*\d))?{_PART}(?:(?: [-/]|[-/] | [-/] )(?=\S*\d"
     rf"|[A-Z]+ ?/){_PART})*)"
 )
-_MORE = re.compile(r"(?: (?:[A-Z\d/\-]*\d[A-Z\d/\-]*|[A-Z]{1,2}))+$")
+_MORE = re.compile(r"(?: (?:(?=[A-Z/\-]*\d)[A-Z\d/\-]+|[A-Z]{1,2}))+$")
 _MONEY = re.compile(r"[\d,.]+[.,]\d\d")
 _LOOK_ALIKE = re.compile(r"(?<=\d)[OIl](?=\d)|(?<![A-Za-z])[Ol](?=\d)|(?<=\d)[Ol](?![A-Za-z])|(?<=[A-Z]{2})O(?=0\d)")
 _ENDS_LETTERS = re.compile(r"^([A-Z]{1,3})([01])(?=[-/])")
