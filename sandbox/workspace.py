@@ -199,7 +199,6 @@ class Message(Screen):
     changed_ts: str = ""
     # By time.perf_counter, for benchmarks.
     posted_at: float = field(default_factory=time.perf_counter)
-    updated_at: float = field(default_factory=time.perf_counter)
 
     @property
     def ts(self) -> str:
@@ -358,7 +357,7 @@ class Workspace:
 
     def changed(self, message: Message | None = None) -> None:
         if message:
-            message.updated_at, message.changed_ts = time.perf_counter(), self.next_ts()
+            message.changed_ts = self.next_ts()
             if message not in self._recent:
                 self._recent.append(message)
         self.version += 1
